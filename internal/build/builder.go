@@ -1,0 +1,87 @@
+// Package build turns a recipe into an object. It lowers the recipe to steps and
+// gives them to one of two executors: workers that hold libLLVM, behind caches,
+// or the stock tools, whose commands also make up rebuild.sh. It never links a
+// program with its harness, or runs one.
+package build
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/passtune/passtune/internal/ir"
+	"github.com/passtune/passtune/internal/memo"
+	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/program"
+	"github.com/passtune/passtune/internal/toolchain"
+)
+
+// Capacities of the caches, in bytes.
+const (
+	stateBytes  = 96 << 20
+	objectBytes = 32 << 20
+	indexBytes  = 8 << 20
+	frontBytes  = 4 << 30 // in effect unbounded: a program has one entry for each file and level
+)
+
+// Limits bound one step of a candidate's compilation. Both grow with the
+// program: see Builder.limits.
+type Limits struct {
+	Time   time.Duration
+	Memory int64
+}
+
+// DefaultLimits are far above what a sound compilation of a small file takes.
+var DefaultLimits = Limits{Time: 5 * time.Second, Memory: 1 << 30}
+
+// Builder builds one program. It is safe for concurrent use.
+type Builder struct {
+	tc        *toolchain.Toolchain
+	program   *program.Program
+	scratch   *proc.Scratch
+	least     Limits
+	workers   chan *worker // idle ones; taking one is also the right to use a core
+	stockOnly atomic.Bool  // the engine uses stock tools
+
+	fronts   *memo.Cache[state]
+	modules  *memo.Cache[ir.Module]
+	states   *memo.Cache[[]byte]   // bitcode, by its own hash
+	edges    *memo.Cache[memo.Key] // (state, options, steps) → state
+	prefixes *memo.Cache[struct{}] // how earlier pipelines began
+	objects  *memo.Cache[[]byte]   // (state, level, options) → object
+}
+
+// New returns a Builder that uses up to jobs cores. The caller must Close it.
+func New(tc *toolchain.Toolchain, p *program.Program, scratch *proc.Scratch, jobs int, least Limits) *Builder {
+	length := func(b []byte) int { return len(b) }
+	b := &Builder{
+		tc: tc, program: p, scratch: scratch, least: least,
+		workers:  make(chan *worker, jobs),
+		fronts:   memo.New(frontBytes, func(s state) int { return len(s.bitcode) }),
+		modules:  memo.New[ir.Module](frontBytes, nil),
+		states:   memo.New(stateBytes, length),
+		edges:    memo.New[memo.Key](indexBytes, nil),
+		prefixes: memo.New[struct{}](indexBytes, nil),
+		objects:  memo.New(objectBytes, length),
+	}
+	for range jobs {
+		b.workers <- newWorker(tc.Library, scratch)
+	}
+	return b
+}
+
+// Close ends the workers. No build may be under way.
+func (b *Builder) Close() {
+	for range cap(b.workers) {
+		(<-b.workers).Close()
+	}
+}
+
+// limits returns the limits for a module. clang -O3 takes up to 5 s and 100 MB
+// for each megabyte of bitcode.
+func (b *Builder) limits(front state) Limits {
+	size := int64(len(front.bitcode))
+	return Limits{
+		Time:   b.least.Time + time.Duration(size)*(60*time.Second>>20),
+		Memory: b.least.Memory + 512*size,
+	}
+}

@@ -1,0 +1,126 @@
+package build
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/memo"
+	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/target"
+)
+
+// state is a module between two steps.
+type state struct {
+	key     memo.Key
+	bitcode []byte
+}
+
+func newState(bitcode []byte) state { return state{memo.Sum(bitcode), bitcode} }
+
+// executor does the steps that the caches cannot answer.
+type executor interface {
+	optimise(ctx context.Context, in state, options []string, passes string, limits Limits) (state, error)
+	generate(ctx context.Context, in state, u unit, options []string, limits Limits) ([]byte, error)
+}
+
+// Engine builds r, doing only the work that no earlier recipe has done. Its
+// objects rank candidates; what is delivered comes from Stock. Every unit of r
+// must have stages.
+func (b *Builder) Engine(ctx context.Context, r recipe.Recipe) (target.Object, error) {
+	return b.engine(ctx, r, b.stockOnly.Load())
+}
+
+func (b *Builder) engine(ctx context.Context, r recipe.Recipe, stock bool) (target.Object, error) {
+	units, err := b.lower(ctx, r)
+	if err != nil {
+		return target.Object{}, err
+	}
+	w := <-b.workers
+	defer func() { b.workers <- w }()
+	var x executor = w
+	if stock {
+		x = stockTools{b}
+	} else if err := w.load(ctx); err != nil {
+		return target.Object{}, err
+	}
+	objects := make([][]byte, len(units))
+	for i, u := range units {
+		if objects[i], err = b.buildUnit(ctx, x, u); err != nil {
+			return target.Object{}, err
+		}
+	}
+	if len(objects) > 1 {
+		if objects[0], err = b.combine(ctx, objects); err != nil {
+			return target.Object{}, err
+		}
+	}
+	return target.ReadObject(objects[0])
+}
+
+// CheckEngine builds r both in libLLVM and with stock tools, and returns the
+// stock tools' object. If the two differ, Engine uses stock tools from then on,
+// and slow says why.
+func (b *Builder) CheckEngine(ctx context.Context, r recipe.Recipe) (stock target.Object, slow string, err error) {
+	var fast target.Object
+	var fastErr error
+	var both sync.WaitGroup
+	both.Go(func() { fast, fastErr = b.engine(ctx, r, false) })
+	stock, err = b.engine(ctx, r, true)
+	both.Wait()
+	switch {
+	case fastErr != nil && (err == nil || failure.Of(fastErr) == nil):
+		slow = fastErr.Error()
+	case fastErr == nil && (err != nil || fast.Code() != stock.Code()):
+		slow = "with these flags libLLVM's code differs from clang's"
+	}
+	b.stockOnly.Store(slow != "")
+	return stock, slow, err
+}
+
+func (b *Builder) buildUnit(ctx context.Context, x executor, u unit) ([]byte, error) {
+	at, err := b.front(ctx, u.module)
+	if err != nil {
+		return nil, err
+	}
+	limits := b.limits(at)
+	_, stock := x.(stockTools)
+	executorName := fmt.Sprint(stock)
+	for _, s := range u.stages {
+		if stock { // a process for each step would cost more than it saves
+			s.steps = []string{recipe.JoinSteps(s.steps)}
+		}
+		walk := walk{b, x, limits, s, memo.Key{}.With(executorName).With(s.options...).String()}
+		if at, err = walk.from(ctx, at); err != nil {
+			return nil, err
+		}
+	}
+	options := slices.Concat(b.program.Machine.Optimiser, b.program.Machine.Codegen, u.codegen)
+	return b.objects.Do(at.key.With(executorName, u.level).With(u.codegen...), func() ([]byte, error) {
+		return x.generate(ctx, at, u, options, limits)
+	})
+}
+
+// combine makes one object of several.
+func (b *Builder) combine(ctx context.Context, objects [][]byte) ([]byte, error) {
+	var key memo.Key
+	for _, object := range objects {
+		key = key.With(memo.Sum(object).String())
+	}
+	return b.objects.Do(key, func() ([]byte, error) {
+		return b.produce(ctx, Limits{}, func(dir, output string) ([]command, error) {
+			paths := make([]string, len(objects))
+			for i, object := range objects {
+				paths[i] = filepath.Join(dir, fmt.Sprintf("unit-%d.o", i))
+				if err := os.WriteFile(paths[i], object, 0o600); err != nil {
+					return nil, err
+				}
+			}
+			return []command{b.combineCommand(paths, output)}, nil
+		})
+	})
+}

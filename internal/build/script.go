@@ -1,0 +1,101 @@
+package build
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/target"
+)
+
+// The files that rebuild.sh makes.
+const (
+	ObjectFile  = "program.o"
+	ProgramFile = "program"
+)
+
+// Stand-ins for the script's folders. No real path holds a NUL.
+const (
+	tmpDir = "\x00tmp"
+	outDir = "\x00out"
+)
+
+const scriptHead = `#!/bin/sh
+# Builds the tuned code from the sources with stock LLVM %s.
+#
+#   sh rebuild.sh [DIR]    writes to DIR, by default the current folder
+#
+# Set SOURCE_DIR or LLVM_BIN if the sources or the tools have moved.
+set -eu
+unset CDPATH
+mkdir -p -- "${1:-.}"
+out=$(cd -- "${1:-.}" && pwd)
+tmp=$(mktemp -d)
+trap 'rm -rf "$tmp"' EXIT
+[ -n "${LLVM_BIN:-}" ] || LLVM_BIN=%s
+if [ -z "${SOURCE_DIR:-}" ]; then
+  SOURCE_DIR=$(dirname -- "$0")/%s
+  [ -e "$SOURCE_DIR"/%s ] || SOURCE_DIR=%s
+fi
+cd -P -- "$SOURCE_DIR"
+export SOURCE_DATE_EPOCH="${SOURCE_DATE_EPOCH:-%d}"
+`
+
+// Script returns rebuild.sh for r, to be kept in the folder home. Without a host
+// it makes only the object.
+func (b *Builder) Script(ctx context.Context, r recipe.Recipe, host *target.Host, home string) (string, error) {
+	units, err := b.lower(ctx, r)
+	if err != nil {
+		return "", err
+	}
+	toSources, err := filepath.Rel(home, b.program.Dir)
+	if err != nil {
+		return "", err
+	}
+	var script strings.Builder
+	fmt.Fprintf(&script, scriptHead, b.tc.Version, proc.Quote(b.tc.Bin), proc.Quote(toSources),
+		proc.Quote(b.program.Sources[0].Path), proc.Quote(b.program.Dir), b.program.Epoch)
+	object := filepath.Join(outDir, ObjectFile)
+	for _, c := range b.commands(r.Link, units, host, tmpDir, object) {
+		script.WriteString(b.scriptLine(c.args))
+	}
+	if host != nil {
+		for _, args := range host.HarnessCommands(tmpDir) {
+			script.WriteString(b.scriptLine(args))
+		}
+		script.WriteString(b.scriptLine(host.LinkCommand([]string{object}, tmpDir, filepath.Join(outDir, ProgramFile))))
+	}
+	return script.String(), nil
+}
+
+func (b *Builder) scriptLine(args []string) string {
+	const width = 100
+	var text strings.Builder
+	text.WriteString("\n")
+	column := 0
+	for i, arg := range args {
+		word := scriptWord(arg)
+		switch {
+		case i == 0 && filepath.Dir(arg) == b.tc.Bin:
+			word = `"$LLVM_BIN/` + filepath.Base(arg) + `"`
+		case i > 0 && column+len(word) > width && args[i-1] != "-mllvm" && args[i-1] != "-o":
+			word, column = " \\\n  "+word, 0
+		case i > 0:
+			word = " " + word
+		}
+		text.WriteString(word)
+		column += len(word)
+	}
+	return text.String() + "\n"
+}
+
+func scriptWord(arg string) string {
+	// What surrounds a stand-in is of our own making.
+	if strings.Contains(arg, "\x00") {
+		return `"` + strings.ReplaceAll(arg, "\x00", "$") + `"`
+	}
+	return proc.Quote(arg)
+}

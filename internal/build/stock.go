@@ -1,0 +1,120 @@
+package build
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/target"
+)
+
+// Stock builds r from the sources with stock tools and no cache, by the commands
+// that Script prints. host may be nil unless r uses LTO.
+func (b *Builder) Stock(ctx context.Context, r recipe.Recipe, host *target.Host) (target.Object, error) {
+	if r.Link == recipe.LTO && (host == nil || len(b.program.Harness) > 0) {
+		return target.Object{}, errors.New("link-time optimisation needs a whole program: one with main, and neither --harness nor --no-run")
+	}
+	units, err := b.lower(ctx, r)
+	if err != nil {
+		return target.Object{}, err
+	}
+	var limits Limits // plain clang takes what it takes
+	for _, u := range units {
+		if len(u.stages) > 0 {
+			front, err := b.front(ctx, u.module)
+			if err != nil {
+				return target.Object{}, err
+			}
+			own := b.limits(front)
+			limits = Limits{max(limits.Time, own.Time), max(limits.Memory, own.Memory)}
+		}
+	}
+	data, err := b.produce(ctx, limits, func(dir, output string) ([]command, error) {
+		return b.commands(r.Link, units, host, dir, output), nil
+	})
+	if err != nil {
+		return target.Object{}, err
+	}
+	return target.ReadObject(data)
+}
+
+// produce runs commands in a folder of their own and returns the file that they
+// make.
+func (b *Builder) produce(ctx context.Context, limits Limits, plan func(dir, output string) ([]command, error)) ([]byte, error) {
+	dir, err := b.scratch.Sub("build")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	output := filepath.Join(dir, "output")
+	commands, err := plan(dir, output)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range commands {
+		if _, err := b.run(ctx, c, nil, limits); err != nil {
+			return nil, err
+		}
+	}
+	return os.ReadFile(output)
+}
+
+func (b *Builder) run(ctx context.Context, c command, stdin []byte, limits Limits) ([]byte, error) {
+	tool := proc.Tool{Args: c.args, Stdin: stdin, Env: append(b.program.Env(), "TMPDIR="+b.scratch.Dir)}
+	if c.phase == optimising || c.phase == generating {
+		tool.Timeout, tool.Memory = limits.Time, limits.Memory
+	}
+	out, err := tool.Run(ctx)
+	return out, classify(c.phase, err)
+}
+
+// classify turns the death of a tool or a worker into a candidate's failure.
+func classify(p phase, err error) error {
+	exit := proc.Exited(err)
+	switch {
+	case exit == nil:
+		return err
+	case p == compiling:
+		return fmt.Errorf("the program does not compile:\n%w", exit)
+	case p == linking:
+		return failure.New(failure.Link, "%s", exit)
+	case exit.TimedOut && p == optimising:
+		return failure.New(failure.OptimiserTimeout, "the optimiser did not finish in time")
+	case exit.TimedOut:
+		return failure.New(failure.CodegenTimeout, "the code generator did not finish in time")
+	case exit.OutOfMemory():
+		return failure.New(failure.CompilerMemory, "LLVM outgrew its memory limit")
+	case strings.Contains(exit.Stderr, "Broken module found") || strings.Contains(exit.Stderr, "Broken function found"):
+		return failure.New(failure.InvalidIR, "%s", firstLine(exit))
+	case p == optimising:
+		return failure.New(failure.OptimiserCrash, "%s", firstLine(exit))
+	}
+	return failure.New(failure.CodegenCrash, "%s", firstLine(exit))
+}
+
+// firstLine returns the cause of a crash without the stack trace.
+func firstLine(exit *proc.ExitError) string {
+	line, _, _ := strings.Cut(exit.Error(), "\n")
+	if strings.HasPrefix(line, "PLEASE submit") {
+		return exit.Name + ": " + exit.State
+	}
+	return line
+}
+
+// stockTools is the engine's executor where libLLVM cannot serve.
+type stockTools struct{ b *Builder }
+
+func (s stockTools) optimise(ctx context.Context, in state, options []string, passes string, limits Limits) (state, error) {
+	bitcode, err := s.b.run(ctx, s.b.optCommand(options, passes, "-", "-"), in.bitcode, limits)
+	return newState(bitcode), err
+}
+
+func (s stockTools) generate(ctx context.Context, in state, u unit, _ []string, limits Limits) ([]byte, error) {
+	return s.b.run(ctx, s.b.codegenCommand(u, "-", "-"), in.bitcode, limits)
+}

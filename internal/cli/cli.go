@@ -1,0 +1,80 @@
+// Package cli is the command line: flags in, text out. Each command has a file.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/passtune/passtune/internal/eval"
+)
+
+// Exit statuses.
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+// jobError marks an error from doing the job. All others are wrong usage.
+type jobError struct{ error }
+
+func (e jobError) Unwrap() error { return e.error }
+
+func failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return jobError{err}
+}
+
+// Main runs passtune and returns its exit status.
+func Main(args []string) int {
+	if eval.ServeHelper() {
+		return exitDone
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends passtune at once
+
+	root := &cobra.Command{
+		Use:           "passtune",
+		Short:         "Find the LLVM recipe that makes one program smallest or fastest",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(tuneCommand(), measureCommand(), doctorCommand())
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	_, ofJob := errors.AsType[jobError](err)
+	switch {
+	case err == nil:
+		return exitDone
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "passtune: interrupted"+command.Annotations[onInterrupt])
+		return exitInterrupted
+	case ofJob:
+		fmt.Fprintln(os.Stderr, "passtune:", err)
+		return exitFailed
+	}
+	fmt.Fprintf(os.Stderr, "passtune: %v\nSee '%s --help'.\n", err, command.CommandPath())
+	return exitUsage
+}
+
+// onInterrupt is the annotation that holds what a command adds to "interrupted".
+const onInterrupt = "on-interrupt"
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

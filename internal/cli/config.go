@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"mvdan.cc/sh/v3/shell"
+
+	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/suggest"
+)
+
+// configFile is read from the current folder. Its keys are the flags' names,
+// with files and flags for the arguments before and after "--".
+const configFile = "passtune.toml"
+
+// Limits on files that users write. The largest real recipes have some 100 kB.
+const (
+	maxConfigBytes    = 4 << 20
+	maxPipelinesBytes = 256 << 20
+)
+
+// readText reads a file of at most limit bytes, however an editor marked it.
+func readText(path string, limit int64) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), limit+1))
+	if int64(len(text)) > limit {
+		return "", fmt.Errorf("%s is larger than %d MiB", path, limit>>20)
+	}
+	return string(text), err
+}
+
+// arguments are the configuration's settings that are not flags.
+type arguments struct{ files, flags []string }
+
+// applyConfig gives each flag that the command line leaves out its value from the
+// configuration file, if there is one.
+func applyConfig(cmd *cobra.Command) (arguments, error) {
+	text, err := readText(configFile, maxConfigBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return arguments{}, nil
+	} else if err != nil {
+		return arguments{}, err
+	}
+	var settings map[string]any
+	if err := toml.Unmarshal([]byte(text), &settings); err != nil {
+		return arguments{}, fmt.Errorf("%s: %w", configFile, recipe.ExplainTOML(err))
+	}
+	known := []string{"files", "flags"}
+	for _, sibling := range cmd.Root().Commands() {
+		sibling.Flags().VisitAll(func(f *pflag.Flag) { known = append(known, f.Name) })
+	}
+	var args arguments
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		name := strings.ReplaceAll(key, "_", "-")
+		if !slices.Contains(known, name) {
+			return arguments{}, fmt.Errorf("%s: unknown key %q%s", configFile, key, suggest.Hint(name, known))
+		}
+		if err := applySetting(cmd.Flags().Lookup(name), name, settings[key], &args); err != nil {
+			return arguments{}, fmt.Errorf("%s: %s: %w", configFile, key, err)
+		}
+	}
+	return args, nil
+}
+
+func applySetting(flag *pflag.Flag, name string, setting any, args *arguments) (err error) {
+	list, isList := setting.([]any)
+	if !isList {
+		list = []any{setting}
+	}
+	values := make([]string, len(list))
+	for i, value := range list {
+		switch value.(type) {
+		case string, bool, int64, float64:
+			values[i] = fmt.Sprint(value)
+		default:
+			return errors.New("write a string, a number, true or false, or a list of these")
+		}
+	}
+	switch {
+	case name == "files":
+		args.files = values
+		return nil
+	case name == "flags" && isList:
+		args.flags = values
+		return nil
+	case name == "flags":
+		args.flags, err = shell.Fields(values[0], nil)
+		return err
+	case flag == nil || flag.Changed: // another command's, or given on the command line
+		return nil
+	case name == "objective":
+		values = []string{strings.Join(values, ",")}
+	case len(values) != 1 && flag.Value.Type() != "stringArray":
+		return errors.New("takes one value, not a list")
+	}
+	for _, value := range values {
+		if err := flag.Value.Set(value); err != nil {
+			return fmt.Errorf("%q is no valid %s: %w", value, flag.Value.Type(), err)
+		}
+	}
+	flag.Changed = true
+	return nil
+}

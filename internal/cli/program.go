@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/passtune/passtune/internal/eval"
+	"github.com/passtune/passtune/internal/metric"
+)
+
+// programFlags describe a program, in the same way for every command.
+type programFlags struct {
+	config    eval.Config
+	llvm      string
+	objective string
+	figures   []string
+	target    string
+	compiler  string
+	seed      uint64
+	json      bool
+}
+
+func (p *programFlags) register(cmd *cobra.Command) {
+	f, w := cmd.Flags(), &p.config.Workloads
+	f.SortFlags = false
+	f.StringVar(&p.objective, "objective", "time", "the `metric` to minimise: size, time, or one from --metric; max:NAME maximises")
+	f.StringArrayVar(&p.config.Program.Harness, "harness", nil, "a `file` that is linked in but neither tuned nor counted (repeatable)")
+	f.StringArrayVar(&w.Runs, "run", nil, "a workload: a shell `command` with {program} for the candidate (repeatable; default {program})")
+	f.StringArrayVar(&w.Inputs, "input", nil, "a `path` that workloads read and that --run does not name (repeatable)")
+	f.StringArrayVar(&w.Outputs, "output", nil, "a `file` that a workload writes as part of its result (repeatable)")
+	f.StringArrayVar(&w.Holdouts, "holdout", nil, "a workload `command` that only finalists see (repeatable)")
+	f.StringArrayVar(&w.Screens, "screen", nil, "a quick workload `command` that rejects wrong candidates first (repeatable)")
+	f.Float64Var(&w.Tolerance, "tolerance", 0, "numbers in the output may differ by this `share` of their size")
+	f.Float64Var(&w.AbsTolerance, "abs-tolerance", 0, "numbers in the output may differ by this `amount`")
+	f.StringArrayVar(&w.Ignore, "ignore", nil, "lines that match this `regexp` are not compared (repeatable)")
+	f.StringVar(&w.Check, "check", "", "your own judge: a `command` that compares the folders {expected} and {actual}")
+	f.IntVar(&w.ExitStatus, "exit-status", 0, "the exit `status` of a good run")
+	f.StringArrayVar(&p.figures, "metric", nil, "`NAME=REGEXP`: a figure that the workload prints becomes a metric (repeatable)")
+	w.Timeout = 2 * time.Minute
+	f.Var((*duration)(&w.Timeout), "timeout", "the longest `time` that a workload may take at -O2")
+	f.BoolVar(&p.config.NoRun, "no-run", false, "for code that cannot run here: size only, and not validated")
+	f.StringVar(&p.target, "target", "host", "the `name` of the machine that runs the program")
+	f.StringVar(&p.compiler, "compiler", "clang", "the compiler's `name`")
+	registerLLVM(cmd, &p.llvm)
+	f.IntVar(&p.config.Jobs, "jobs", runtime.GOMAXPROCS(0), "the `number` of cores to use")
+	f.Uint64Var(&p.seed, "seed", 1, "the `number` that random choices start from")
+	f.BoolVar(&p.json, "json", false, "print the result as JSON on standard output, and nothing else there")
+}
+
+func registerLLVM(cmd *cobra.Command, choice *string) {
+	cmd.Flags().StringVar(choice, "llvm", "", "the LLVM to use: a `version` or a path (default the newest found)")
+}
+
+// maxJobs is far above any machine's cores; each job is two processes.
+const maxJobs = 1024
+
+// complete adds the configuration file and the arguments, checks it all, and
+// returns the objectives.
+func (p *programFlags) complete(cmd *cobra.Command, args []string) ([]metric.Objective, error) {
+	spec := &p.config.Program
+	file, err := applyConfig(cmd)
+	if err != nil {
+		return nil, err
+	}
+	spec.Files, spec.Flags = args, file.flags
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		spec.Files, spec.Flags = args[:dash], args[dash:]
+	}
+	if len(spec.Files) == 0 {
+		spec.Files = file.files
+	}
+	w := &p.config.Workloads
+	switch {
+	case len(spec.Files) == 0:
+		return nil, fmt.Errorf("name the C, C++, .ll or .bc files, here or as files = [...] in %s", configFile)
+	case p.target != "host":
+		return nil, fmt.Errorf("--target %s: the only target is host. For the size of other code, use: --no-run -- --target=TRIPLE", p.target)
+	case p.compiler != "clang":
+		return nil, fmt.Errorf("--compiler %s: the only compiler is clang", p.compiler)
+	case p.config.Jobs < 1 || p.config.Jobs > maxJobs:
+		return nil, fmt.Errorf("--jobs must be from 1 to %d", maxJobs)
+	case p.config.NoRun && len(w.Runs)+len(w.Screens)+len(w.Holdouts) > 0:
+		return nil, errors.New("--no-run runs nothing, so it does not go with --run, --screen or --holdout")
+	}
+	if w.Figures, err = metric.ParseFigures(p.figures); err != nil {
+		return nil, err
+	}
+	if err := w.Validate(); err != nil {
+		return nil, err
+	}
+	if p.config.NoRun && !cmd.Flags().Changed("objective") {
+		p.objective = metric.Size.Name
+	}
+	objectives, err := metric.ParseObjectives(p.objective, w.Figures)
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range objectives {
+		if err := p.measurable(o.Metric); err != nil {
+			return nil, err
+		}
+	}
+	return objectives, nil
+}
+
+func (p *programFlags) measurable(m metric.Metric) error {
+	if p.config.NoRun && !m.Static {
+		return fmt.Errorf("%s cannot be measured with --no-run; only size can", m.Name)
+	}
+	return nil
+}
+
+// duration is a flag for a positive time. A bare number is seconds.
+type duration time.Duration
+
+func (d *duration) Type() string { return "duration" }
+
+func (d *duration) String() string {
+	if *d == 0 {
+		return ""
+	}
+	return time.Duration(*d).String()
+}
+
+func (d *duration) Set(text string) error {
+	value, err := time.ParseDuration(text)
+	if err != nil {
+		value, err = time.ParseDuration(text + "s")
+	}
+	if err != nil || value <= 0 {
+		return errors.New("write a time above zero, such as 90s, 10m or 1h30m")
+	}
+	*d = duration(value)
+	return nil
+}

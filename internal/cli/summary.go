@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/passtune/passtune/internal/build"
+	"github.com/passtune/passtune/internal/eval"
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/study"
+)
+
+// change returns by how much value differs from base, in per cent.
+func change(value, base float64) string {
+	switch {
+	case value == base:
+		return "0.0%"
+	case base == 0:
+		return "-"
+	}
+	return fmt.Sprintf("%+.1f%%", 100*(value-base)/math.Abs(base))
+}
+
+// printResult writes the table of levels and the verdict.
+func printResult(to io.Writer, c study.Config, r *study.Result) error {
+	var out strings.Builder
+	metrics := metric.Goal{Objective: c.Objective, Limits: slices.Concat(c.Limits, c.Until), Also: []metric.Metric{metric.Size}}.Metrics()
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', tabwriter.AlignRight)
+	row := func(label string, cells func(metric.Metric) (string, string)) {
+		fmt.Fprintf(table, "%-7s\t", label)
+		for _, m := range metrics {
+			absolute, relative := cells(m)
+			fmt.Fprintf(table, "%s\t%s\t", absolute, relative)
+		}
+		fmt.Fprintln(table)
+	}
+	valuesRow := func(label string, values metric.Values) {
+		row(label, func(m metric.Metric) (string, string) {
+			return m.Format(values[m.Name]), change(values[m.Name], r.Baselines[r.Baseline][m.Name])
+		})
+	}
+	row("build", func(m metric.Metric) (string, string) { return m.Name, "vs -" + r.Baseline })
+	for _, name := range eval.StandardNames() {
+		if values, ok := r.Baselines[name]; ok {
+			valuesRow("-"+name, values)
+		}
+	}
+	if r.Best.Improved {
+		valuesRow("tuned", r.Best.Metrics)
+	}
+	_ = table.Flush() // into memory
+
+	fmt.Fprintf(&out, "\n%s\n%s\n", verdict(c, r), work(r))
+	notes := r.Notes
+	if unchecked := r.Coverage.Unchecked; len(unchecked) > 0 && r.Best.Validated {
+		notes = append(notes, fmt.Sprintf("no workload checks %d of %d functions, so they got only standard passes and options: %s",
+			len(unchecked), r.Coverage.Functions, abridge(unchecked)))
+	}
+	printNotes(&out, notes)
+	files := []string{build.ProgramFile, build.ObjectFile, study.RecipeFile, study.ScriptFile, study.ResultFile}
+	if !r.Best.Validated {
+		files = files[1:]
+	}
+	fmt.Fprintf(&out, "Wrote %s/{%s}\n", filepath.Clean(c.Out), strings.Join(files, ","))
+	_, err := io.WriteString(to, out.String())
+	return err
+}
+
+func verdict(c study.Config, r *study.Result) string {
+	checked := "passes every workload"
+	if !r.Best.Validated {
+		checked = "NOT validated"
+	}
+	best := "the best standard build"
+	if len(c.Limits) > 0 {
+		best += " for the limits"
+	}
+	if !r.Best.Improved {
+		return fmt.Sprintf("No gain: -%s, %s, is the result; %s.", r.Baseline, best, checked)
+	}
+	name := c.Objective.Name
+	gain := change(r.Best.Metrics[name], r.Baselines[r.Baseline][name])
+	if i := r.Best.Interval; i != nil {
+		gain += fmt.Sprintf(" (95%% interval %s to %s)", change(i[0], 1), change(i[1], 1))
+	}
+	return fmt.Sprintf("Tuned %s: %s against -%s, %s; %s.", name, gain, r.Baseline, best, checked)
+}
+
+func work(r *study.Result) string {
+	s := r.Search
+	text := fmt.Sprintf("Tried %d candidates (%d distinct programs", s.Evaluations, s.DistinctPrograms)
+	for _, class := range slices.Sorted(maps.Keys(s.Failures)) {
+		text += fmt.Sprintf(", %d %s", s.Failures[class], class)
+	}
+	if s.Resumed > 0 {
+		text += fmt.Sprintf(", %d resumed", s.Resumed)
+	}
+	text += fmt.Sprintf(") in %.0f s on LLVM %s, seed %d.", s.Seconds, r.LLVM, r.Seed)
+	if r.Best.Improved {
+		text += fmt.Sprintf("\nThe recipe has %d passes and %d options", r.Best.Passes, r.Best.Options)
+		if s.CleaningCut {
+			text += "; a larger --budget may shorten it"
+		}
+		text += "."
+	}
+	return text
+}
+
+func abridge(names []string) string {
+	const shown = 4
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more (see %s)", strings.Join(names[:shown], ", "), len(names)-shown, study.ResultFile)
+}
+
+func printNotes(to io.Writer, notes []string) {
+	for _, note := range notes {
+		fmt.Fprintf(to, "Note: %s.\n", note)
+	}
+}

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/search"
+	"github.com/passtune/passtune/internal/study"
+)
+
+const defaultBudget = time.Minute
+
+type tuneFlags struct {
+	programFlags
+	study         study.Config
+	limits, until []string
+	scope, space  string
+}
+
+func tuneCommand() *cobra.Command {
+	var t tuneFlags
+	cmd := &cobra.Command{
+		Use:   "tune [flags] FILE... [-- CLANG-FLAGS]",
+		Short: "Search for the best recipe, check it, and write the program",
+		Long: "Search for the recipe that makes the program smallest or fastest, check it on the workloads,\n" +
+			"and write the program, the recipe and a script that rebuilds both with stock LLVM.\n" +
+			"Every flag may also stand in " + configFile + ".",
+		Example: "  passtune tune --objective size main.c parser.c --run '{program} sample.txt' -- -Iinclude -lm\n" +
+			"  passtune tune --harness bench.c --limit 'size<=O2' --budget 5m codec.c",
+		Annotations: map[string]string{onInterrupt: "; the same command resumes the study"},
+		RunE:        t.run,
+	}
+	t.register(cmd)
+	f := cmd.Flags()
+	f.StringArrayVar(&t.limits, "limit", nil, "a `bound` such as 'size<=4KiB', 'time<=1.05x' or 'size<=O2' (repeatable)")
+	f.StringArrayVar(&t.until, "until", nil, "stop searching once this `bound` is met (repeatable)")
+	f.Var((*duration)(&t.study.Budget), "budget", "the `time` for the whole command (default 60s, or none with --evaluations)")
+	f.IntVar(&t.study.Evaluations, "evaluations", 0, "the `number` of candidates to try")
+	f.StringVar(&t.study.Strategy, "strategy", "auto", "the `name` of the search strategy")
+	f.StringVar(&t.scope, "scope", "module", "the finest `unit` that gets its own treatment")
+	f.StringVar(&t.space, "space", "all", "`what` to search: all, or order for pass sequences only")
+	f.IntVar(&t.study.Window, "window", 16, "the `number` of candidates under way at once; raise it with more than 16 cores")
+	f.StringVar(&t.study.Out, "out", "passtune-out", "the output `folder`; the same command on it resumes")
+	return cmd
+}
+
+func (t *tuneFlags) run(cmd *cobra.Command, args []string) error {
+	if err := t.completeStudy(cmd, args); err != nil {
+		return err
+	}
+	progress := newProgress(os.Stderr, t.study)
+	result, err := study.Tune(cmd.Context(), t.study, progress.update)
+	progress.close()
+	if err != nil {
+		return failed(err)
+	}
+	if !t.json {
+		return failed(printResult(os.Stdout, t.study, result))
+	}
+	printNotes(os.Stderr, result.Notes)
+	text, err := result.JSON()
+	if err == nil {
+		_, err = os.Stdout.Write(text)
+	}
+	return failed(err)
+}
+
+func (t *tuneFlags) completeStudy(cmd *cobra.Command, args []string) error {
+	objectives, err := t.complete(cmd, args)
+	if err != nil {
+		return err
+	}
+	c := &t.study
+	c.Eval, c.LLVM, c.Seed, c.Objective, c.OrderOnly = t.config, t.llvm, t.seed, objectives[0], t.space == "order"
+	switch {
+	case len(objectives) > 1:
+		return fmt.Errorf("tune takes one objective; bound the other, as in --objective %s --limit '%s<=1.05x'", objectives[0], objectives[1].Name)
+	case t.space != "all" && t.space != "order":
+		return fmt.Errorf("--space %s: use all or order", t.space)
+	case t.scope != "module":
+		return fmt.Errorf("--scope %s: the only scope is module", t.scope)
+	case cmd.Flags().Changed("evaluations") && c.Evaluations < 1:
+		return errors.New("--evaluations must be 1 or more")
+	case c.Window < 1 || c.Window > 4*maxJobs:
+		return fmt.Errorf("--window must be from 1 to %d", 4*maxJobs)
+	case c.Out == "":
+		return errors.New("--out names no folder")
+	}
+	if c.Budget == 0 && c.Evaluations == 0 {
+		c.Budget = defaultBudget
+	}
+	if c.Limits, err = t.parseLimits(t.limits); err != nil {
+		return err
+	}
+	if c.Until, err = t.parseLimits(t.until); err != nil {
+		return err
+	}
+	_, err = search.Find(c.Strategy)
+	return err
+}
+
+func (t *tuneFlags) parseLimits(texts []string) ([]metric.Limit, error) {
+	limits := make([]metric.Limit, len(texts))
+	for i, text := range texts {
+		var err error
+		if limits[i], err = metric.ParseLimit(text, t.config.Workloads.Figures); err != nil {
+			return nil, err
+		}
+		if err := t.measurable(limits[i].Metric); err != nil {
+			return nil, err
+		}
+	}
+	return limits, nil
+}

@@ -1,0 +1,141 @@
+// Package doctor finds out what works on this machine, by trying it on small
+// programs of its own. It installs nothing.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/passtune/passtune/internal/eval"
+	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/program"
+	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/toolchain"
+	"github.com/passtune/passtune/internal/workload"
+)
+
+// The statuses of a check.
+const (
+	OK      = "ok"
+	Limited = "limited" // passtune works, with less
+	Missing = "missing" // passtune cannot work
+)
+
+// Check is one finding.
+type Check struct {
+	Name   string `json:"name"`
+	Status string `json:"status"`
+	Detail string `json:"detail"`
+	Fix    string `json:"fix,omitempty"`
+}
+
+// Report is all findings.
+type Report struct {
+	Ready  bool                 `json:"ready"`
+	LLVM   *toolchain.Toolchain `json:"llvm"`
+	Checks []Check              `json:"checks"`
+}
+
+// add records a check: fine if err is nil, and else with the status bad.
+func (r *Report) add(name, fine string, err error, bad, fix string) {
+	if err == nil {
+		r.Checks = append(r.Checks, Check{Name: name, Status: OK, Detail: fine})
+		return
+	}
+	r.Checks = append(r.Checks, Check{name, bad, err.Error(), fix})
+	r.Ready = r.Ready && bad != Missing
+}
+
+func unless(ok bool, problem string) error {
+	if ok {
+		return nil
+	}
+	return errors.New(problem)
+}
+
+// Examine checks the machine, with the LLVM that choice names or the newest.
+func Examine(ctx context.Context, choice string) Report {
+	r := Report{Ready: true}
+	tc, err := toolchain.Find(ctx, choice)
+	if r.LLVM = tc; err != nil {
+		r.add("llvm", "", err, Missing, "")
+	} else {
+		found := fmt.Sprintf("%s in %s", tc.Version, tc.Bin)
+		if others := slices.DeleteFunc(toolchain.Installed(ctx), func(bin string) bool { return bin == tc.Bin }); len(others) > 0 {
+			found += "\nalso found: " + strings.Join(others, ", ")
+		}
+		r.add("llvm", found, nil, "", "")
+		r.examineToolchain(ctx, tc)
+	}
+	r.add("sandbox", "candidates can write only in their scratch folder (Landlock)",
+		unless(proc.Confines(), "this kernel lacks Landlock, so candidates can write outside their scratch folder"),
+		Limited, "Use Linux 5.19 or later, with landlock in its lsm= list.")
+	r.add("cores", fmt.Sprint(runtime.GOMAXPROCS(0)), nil, "", "")
+	return r
+}
+
+const (
+	sampleC   = "#include <stdio.h>\nint main(int argc, char **argv) { return printf(\"%d\\n\", argc) < 0; }\n"
+	sampleCXX = "#include <iostream>\nint main() { std::cout << 1 << std::endl; }\n"
+)
+
+func (r *Report) examineToolchain(ctx context.Context, tc *toolchain.Toolchain) {
+	install := "Install it with: " + toolchain.InstallCommand(tc.Major)
+	r.add("linker", "lld", unless(tc.LLD, "without lld, links are slower and there are no LTO builds"), Limited, install)
+
+	err := withSample(ctx, tc, "sample.c", sampleC, func(e *eval.Evaluator) error {
+		r.add("c", "compiles, links and runs", nil, "", "")
+		summary, err := engine(ctx, e)
+		r.add("engine", summary, err, Limited, install)
+		return nil
+	})
+	if err != nil {
+		r.add("c", "", err, Missing, "Install the C library's files with: sudo apt-get install libc6-dev gcc")
+	}
+	err = withSample(ctx, tc, "sample.cpp", sampleCXX, func(*eval.Evaluator) error { return nil })
+	r.add("c++", "compiles, links and runs", err, Limited, "Install the C++ library's files with: sudo apt-get install g++")
+}
+
+func withSample(ctx context.Context, tc *toolchain.Toolchain, name, source string, use func(*eval.Evaluator) error) error {
+	scratch, err := proc.NewScratch()
+	if err != nil {
+		return err
+	}
+	defer scratch.Close()
+	path := filepath.Join(scratch.Dir, name)
+	if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
+		return err
+	}
+	e, err := eval.Open(ctx, tc, eval.Config{Program: program.Spec{Files: []string{path}}, Workloads: workload.Spec{Timeout: time.Minute}, Jobs: 1})
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	return use(e)
+}
+
+// engine checks that libLLVM builds what the stock tools do, and counts the rows
+// of the allow-list that this LLVM has.
+func engine(ctx context.Context, e *eval.Evaluator) (string, error) {
+	tc := e.Toolchain
+	catalogue, err := tc.Catalogue(ctx)
+	if err != nil {
+		return "", err
+	}
+	known := len(e.Notes())
+	if _, err := e.Starts(ctx, catalogue, []string{"O2"}, nil); err != nil {
+		return "", err
+	}
+	if notes := e.Notes()[known:]; len(notes) > 0 {
+		return "", errors.New(notes[0])
+	}
+	space, err := e.Space(ctx, catalogue, recipe.Conditions{Aim: recipe.Small})
+	return fmt.Sprintf("%s in process; %d passes and %d options to search for size", filepath.Base(tc.Library), len(space.Passes), len(space.Options)), err
+}

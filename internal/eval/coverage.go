@@ -1,0 +1,134 @@
+package eval
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/passtune/passtune/internal/build"
+	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/ir"
+	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/workload"
+)
+
+//go:embed runtime/coverage.c
+var coverageRuntime []byte
+
+// Coverage says which of the tuned functions the workloads check.
+type Coverage struct {
+	Functions int      `json:"functions"`
+	Unchecked []string `json:"unchecked"`
+}
+
+// Coverage finds the functions that no workload checks, among those that the
+// front end makes at any of the levels.
+func (e *Evaluator) Coverage(ctx context.Context, levels []string) (Coverage, error) {
+	sources := e.Program.Sources
+	modules := make([]ir.Module, len(levels)*len(sources))
+	err := each(ctx, e.config.Jobs, len(modules), func(ctx context.Context, i int) (err error) {
+		modules[i], err = e.builder.IR(ctx, sources[i%len(sources)], levels[i/len(sources)])
+		return err
+	})
+	if err != nil {
+		return Coverage{}, err
+	}
+	checked, err := e.checked(ctx, modules[:len(sources)])
+	if err != nil {
+		return Coverage{}, err
+	}
+	all, unchecked := map[string]bool{}, map[string]bool{}
+	for i, m := range modules {
+		for _, f := range m.Functions {
+			if f.Borrowed {
+				continue
+			}
+			if all[f.Name] = true; !checked[identity(f, i%len(sources))] {
+				unchecked[f.Name] = true
+			}
+		}
+	}
+	return Coverage{len(all), append([]string{}, slices.Sorted(maps.Keys(unchecked))...)}, nil
+}
+
+// identity tells apart static functions of one name in different sources.
+func identity(f ir.Function, source int) string {
+	if f.Static {
+		return fmt.Sprint(source, " ", f.Name)
+	}
+	return f.Name
+}
+
+// checked returns the identities of the functions that are entered by some
+// workload whose result depends on them.
+func (e *Evaluator) checked(ctx context.Context, modules []ir.Module) (map[string]bool, error) {
+	var functions []string
+	for i, m := range modules {
+		for _, f := range m.Functions {
+			functions = append(functions, identity(f, i))
+		}
+	}
+	checked := map[string]bool{}
+	if e.workloads == nil || len(functions) == 0 {
+		return checked, nil
+	}
+	traced, entered := false, false
+	err := e.workloads.Trace(ctx,
+		func(path string) (string, error) { return e.buildMarking(ctx, modules, len(functions), path) },
+		func(w *workload.Workload, marks []byte) {
+			traced = traced || marks != nil
+			for i, mark := range marks[:min(len(marks), len(functions))] {
+				entered = entered || mark != 0
+				checked[functions[i]] = checked[functions[i]] || mark != 0 && e.workloads.Checks(w)
+			}
+		})
+	switch {
+	case err != nil && proc.Exited(err) == nil && failure.Of(err) == nil:
+		return nil, err
+	case !traced:
+		e.notes = append(e.notes, "passtune could not trace which functions the workloads execute, so all count as unchecked")
+	case !entered:
+		return nil, errors.New("the workloads never run the candidate: the program starts, but enters none of the tuned functions.\n" +
+			"Have the harness call them, or tune the size unchecked with --no-run.")
+	}
+	return checked, nil
+}
+
+// buildMarking builds a program whose functions mark their entry in a file.
+func (e *Evaluator) buildMarking(ctx context.Context, modules []ir.Module, functions int, marks string) (string, error) {
+	dir, err := e.scratch.Sub("bin")
+	if err != nil {
+		return "", err
+	}
+	const page = 1 << 16
+	clang := e.Toolchain.Path("clang")
+	tools := []proc.Tool{}
+	first := 0
+	for _, m := range modules {
+		tools = append(tools, proc.Tool{
+			Args:  slices.Concat([]string{clang}, e.Program.Flags, []string{"-O0", "-x", "ir"}),
+			Stdin: m.MarkEntries("passtune_entered", first),
+		})
+		first += len(m.Functions)
+	}
+	tools = append(tools, proc.Tool{
+		Args:  []string{clang, "-O1", "-fPIC", fmt.Sprintf("-DPATH=%q", marks), fmt.Sprint("-DBYTES=", (functions/page+1)*page), "-x", "c"},
+		Stdin: coverageRuntime,
+	})
+	objects := make([]string, len(tools))
+	err = each(ctx, e.config.Jobs, len(tools), func(ctx context.Context, i int) error {
+		objects[i] = filepath.Join(dir, fmt.Sprintf("unit-%d.o", i))
+		tools[i].Args = append(tools[i].Args, "-c", "-", "-o", objects[i])
+		_, err := tools[i].Run(ctx)
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	program := filepath.Join(dir, build.ProgramFile)
+	return program, e.host.Link(ctx, program, objects...)
+}

@@ -1,0 +1,193 @@
+// Package eval turns jobs into results: it builds a recipe, links it, checks it
+// on the workloads and measures it. Every command goes through it. It never
+// chooses what to try, and writes nothing outside its scratch folder.
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/passtune/passtune/internal/build"
+	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/memo"
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/program"
+	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/target"
+	"github.com/passtune/passtune/internal/toolchain"
+	"github.com/passtune/passtune/internal/workload"
+)
+
+// referenceLevel is the standard build whose behaviour is taken as right.
+const referenceLevel = "O2"
+
+// Config describes a program and how to run it.
+type Config struct {
+	Program   program.Spec
+	Workloads workload.Spec
+	NoRun     bool
+	Jobs      int
+	Exclude   string // a folder that is never an input
+}
+
+// Evaluator builds and measures one program.
+type Evaluator struct {
+	Toolchain *toolchain.Toolchain
+	Program   *program.Program
+
+	config    Config
+	scratch   *proc.Scratch
+	builder   *build.Builder
+	host      *target.Host  // nil without runs
+	workloads *workload.Set // likewise
+	reference *Build
+	whole     bool // the tuned code is the whole program
+	key       memo.Key
+	runs      *memo.Cache[metric.Values] // by object
+	// machine is held exclusively by timed runs, and shared by all other work.
+	machine sync.RWMutex
+	notes   []string
+}
+
+// ServeHelper does a helper's job if this process was started as one, and
+// reports whether it was. main must call it first.
+func ServeHelper() bool { return build.ServeWorker() || proc.ServeSandbox() }
+
+// Open loads the program and, unless nothing is to be run, takes the reference
+// results of its workloads. The caller must Close the evaluator.
+func Open(ctx context.Context, tc *toolchain.Toolchain, config Config) (*Evaluator, error) {
+	p, err := program.Load(ctx, tc, config.Program)
+	if err != nil {
+		return nil, err
+	}
+	scratch, err := proc.NewScratch()
+	if err != nil {
+		return nil, err
+	}
+	e := &Evaluator{
+		Toolchain: tc, Program: p, config: config, scratch: scratch,
+		builder: build.New(tc, p, scratch, config.Jobs, build.DefaultLimits),
+		runs:    memo.New[metric.Values](8<<20, nil),
+	}
+	if !config.NoRun {
+		if err := e.calibrate(ctx); err != nil {
+			e.Close()
+			return nil, err
+		}
+	}
+	return e, nil
+}
+
+// Close ends the helper processes and removes the scratch folder.
+func (e *Evaluator) Close() {
+	e.builder.Close()
+	if e.workloads != nil {
+		e.workloads.Close()
+	}
+	e.scratch.Close()
+}
+
+// Notes returns what the user should know about how far results can be trusted.
+func (e *Evaluator) Notes() []string {
+	if e.workloads == nil {
+		return append([]string{"nothing was run (--no-run), so the result is not validated"}, e.notes...)
+	}
+	return append(e.workloads.Notes(), e.notes...)
+}
+
+func (e *Evaluator) calibrate(ctx context.Context) (err error) {
+	if e.workloads, err = workload.NewSet(e.config.Workloads, e.Program.Dir, e.config.Exclude, e.scratch, e.config.Jobs); err != nil {
+		return err
+	}
+	standard, _ := recipe.Standard(referenceLevel)
+	began := time.Now()
+	object, err := e.builder.Stock(ctx, standard, nil)
+	if f := failure.Of(err); f != nil {
+		return errors.New("the files do not link with each other:\n" + f.Detail)
+	} else if err != nil {
+		return err
+	}
+	hasMain := slices.Contains(object.Exported(), "main")
+	e.whole = hasMain && len(e.Program.Harness) == 0
+	if e.host, err = target.NewHost(ctx, e.Toolchain, e.Program, e.scratch, object, e.config.Jobs); err != nil {
+		return err
+	}
+	e.reference, err = e.newBuild(ctx, standard, object)
+	if f := failure.Of(err); f != nil {
+		if !hasMain && (strings.Contains(f.Detail, "symbol: main\n") || strings.Contains(f.Detail, "`main'")) {
+			return errors.New("the program has no main, so it cannot be run.\n" +
+				"Give a file that calls this code with --harness, or tune its size unchecked with --no-run.")
+		}
+		return fmt.Errorf("the program does not link:\n%s\nLibraries go after --, as in: -- -lm", f.Detail)
+	} else if err != nil {
+		return err
+	}
+	e.reference.Took = time.Since(began)
+	if err := e.workloads.Calibrate(ctx, e.reference.Program); err != nil {
+		return err
+	}
+	e.key = e.workloads.Key()
+	return nil
+}
+
+// Build is a recipe's product, on disk in the scratch folder.
+type Build struct {
+	Recipe     recipe.Recipe
+	Object     target.Object
+	ObjectPath string
+	Program    string // "" without runs
+	Values     metric.Values
+	Took       time.Duration // to build
+}
+
+// newBuild writes an object to a new folder and links it.
+func (e *Evaluator) newBuild(ctx context.Context, r recipe.Recipe, object target.Object) (*Build, error) {
+	dir, err := e.scratch.Sub("bin")
+	if err != nil {
+		return nil, err
+	}
+	b := e.buildIn(dir, r, object)
+	if err = os.WriteFile(b.ObjectPath, object.Bytes, 0o600); err == nil && e.host != nil {
+		err = e.host.Link(ctx, b.Program, b.ObjectPath)
+	}
+	if err != nil {
+		b.Remove()
+		return nil, err
+	}
+	return b, nil
+}
+
+func (e *Evaluator) buildIn(dir string, r recipe.Recipe, object target.Object) *Build {
+	b := &Build{Recipe: r, Object: object, ObjectPath: filepath.Join(dir, build.ObjectFile), Values: staticValues(object)}
+	if e.host != nil {
+		b.Program = filepath.Join(dir, build.ProgramFile)
+	}
+	return b
+}
+
+// Remove deletes the build's files.
+func (b *Build) Remove() { _ = os.RemoveAll(filepath.Dir(b.ObjectPath)) }
+
+func staticValues(object target.Object) metric.Values {
+	return metric.Values{metric.Size.Name: float64(object.Size())}
+}
+
+// each calls f for 0 to n-1 on up to jobs cores, and stops at the first error.
+func each(ctx context.Context, jobs, n int, f func(ctx context.Context, i int) error) error {
+	g, ctx := errgroup.WithContext(ctx)
+	g.SetLimit(jobs)
+	for i := range n {
+		g.Go(func() error { return f(ctx, i) })
+	}
+	return g.Wait()
+}

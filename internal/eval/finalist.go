@@ -1,0 +1,78 @@
+package eval
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/passtune/passtune/internal/build"
+	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/target"
+	"github.com/passtune/passtune/internal/workload"
+)
+
+// Script returns rebuild.sh for r, to be kept in the folder home.
+func (e *Evaluator) Script(ctx context.Context, r recipe.Recipe, home string) (string, error) {
+	return e.builder.Script(ctx, r, e.host, home)
+}
+
+// Finalist builds r by running its rebuild.sh, and checks the program on every
+// workload. A second build with stock tools must give the same object.
+func (e *Evaluator) Finalist(ctx context.Context, r recipe.Recipe) (*Build, error) {
+	return shared(e, func() (*Build, error) {
+		began := time.Now()
+		dir, err := e.scratch.Sub("bin")
+		if err != nil {
+			return nil, err
+		}
+		object, err := e.buildTwice(ctx, r, dir)
+		if err != nil {
+			return nil, err
+		}
+		b := e.buildIn(dir, r, object)
+		if e.workloads != nil {
+			_, err = e.workloads.Run(ctx, b.Program, workload.Screen, workload.Measured, workload.Holdout)
+		}
+		b.Took = time.Since(began)
+		return b, err
+	})
+}
+
+func (e *Evaluator) buildTwice(ctx context.Context, r recipe.Recipe, dir string) (object target.Object, err error) {
+	script, err := e.Script(ctx, r, dir)
+	if err != nil {
+		return object, err
+	}
+	path := filepath.Join(dir, "rebuild.sh")
+	if err := os.WriteFile(path, []byte(script), 0o600); err != nil {
+		return object, err
+	}
+	g, both := errgroup.WithContext(ctx)
+	g.SetLimit(e.config.Jobs)
+	g.Go(func() (err error) { // first, since only this one has limits
+		object, err = e.builder.Stock(both, r, e.host)
+		return err
+	})
+	g.Go(func() error {
+		env := []string{"SOURCE_DIR=" + e.Program.Dir, "LLVM_BIN=" + e.Toolchain.Bin, "TMPDIR=" + dir}
+		_, err := proc.Tool{Args: []string{"/bin/sh", path, dir}, Env: env}.Run(both)
+		if exit := proc.Exited(err); exit != nil {
+			return failure.New(failure.NotReproducible, "rebuild.sh fails: %.300s", exit)
+		}
+		return err
+	})
+	if err := g.Wait(); err != nil {
+		return object, err
+	}
+	scripted, err := os.ReadFile(filepath.Join(dir, build.ObjectFile))
+	if err == nil && !bytes.Equal(scripted, object.Bytes) {
+		err = failure.New(failure.NotReproducible, "two builds with stock tools give different objects")
+	}
+	return object, err
+}

@@ -1,0 +1,126 @@
+package metric
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Objective is a metric and the direction in which it gets better.
+type Objective struct {
+	Metric
+	Maximise bool
+}
+
+// ParseObjectives reads a list such as "size,max:throughput".
+func ParseObjectives(list string, figures []Figure) ([]Objective, error) {
+	var objectives []Objective
+	for _, item := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
+		name, maximise := strings.CutPrefix(strings.TrimPrefix(item, "min:"), "max:")
+		m, err := find(name, figures)
+		if err != nil {
+			return nil, err
+		}
+		objectives = append(objectives, Objective{m, maximise})
+	}
+	if len(objectives) == 0 {
+		return nil, errors.New("--objective names no metric")
+	}
+	return objectives, nil
+}
+
+func (o Objective) String() string {
+	if o.Maximise {
+		return "max:" + o.Name
+	}
+	return o.Name
+}
+
+// Cost turns a value into one for which less is better.
+func (o Objective) Cost(value float64) float64 {
+	if o.Maximise {
+		return -value
+	}
+	return value
+}
+
+// Score orders candidates: by how far they break the limits, then by cost.
+type Score struct {
+	Excess float64 `json:"excess"`
+	Cost   float64 `json:"cost"`
+}
+
+// Worst is the score of a candidate that failed, and Unbeatable a cut-off that
+// lets no candidate run.
+var (
+	Worst      = Score{math.MaxFloat64, math.MaxFloat64}
+	Unbeatable = Score{Excess: -1}
+)
+
+// Compare returns a negative number when s is better than t.
+func (s Score) Compare(t Score) int {
+	return cmp.Or(cmp.Compare(s.Excess, t.Excess), cmp.Compare(s.Cost, t.Cost))
+}
+
+// Better reports whether s is better than t.
+func (s Score) Better(t Score) bool { return s.Compare(t) < 0 }
+
+// Eased returns s with its cost raised by a share of its size, or lowered by a
+// negative one.
+func (s Score) Eased(share float64) Score {
+	s.Cost = min(s.Cost+share*math.Abs(s.Cost), math.MaxFloat64)
+	return s
+}
+
+// Goal is what a study is after.
+type Goal struct {
+	Objective Objective
+	Limits    []Limit  // bound
+	Also      []Metric // measured, with no bearing on the score
+}
+
+// Metrics returns the objective's metric, then the others, each once.
+func (g Goal) Metrics() []Metric {
+	metrics := []Metric{g.Objective.Metric}
+	others := slices.Clone(g.Also)
+	for _, l := range g.Limits {
+		others = append(others, l.Metric)
+	}
+	for _, m := range others {
+		if !slices.ContainsFunc(metrics, func(n Metric) bool { return n.Name == m.Name }) {
+			metrics = append(metrics, m)
+		}
+	}
+	return metrics
+}
+
+// Noisy reports whether any metric of the goal needs timed runs.
+func (g Goal) Noisy() bool {
+	return slices.ContainsFunc(g.Metrics(), func(m Metric) bool { return !m.Static })
+}
+
+// Score scores values. A metric that is missing counts as perfect, so a
+// candidate that loses on partial values cannot win on all of them.
+func (g Goal) Score(values Values) Score {
+	s := Score{Cost: -math.MaxFloat64}
+	if value, ok := values[g.Objective.Name]; ok {
+		s.Cost = g.Objective.Cost(value)
+	}
+	for _, l := range g.Limits {
+		if value, ok := values[l.Name]; ok {
+			s.Excess += l.Excess(value)
+		}
+	}
+	return s
+}
+
+// Rank returns the names of builds, best first. Among equals a shorter name, and
+// so a build without LTO, comes first, and then a higher level.
+func (g Goal) Rank(builds map[string]Values) []string {
+	return slices.SortedFunc(maps.Keys(builds), func(a, b string) int {
+		return cmp.Or(g.Score(builds[a]).Compare(g.Score(builds[b])), len(a)-len(b), strings.Compare(b, a))
+	})
+}

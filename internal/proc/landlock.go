@@ -1,0 +1,46 @@
+package proc
+
+import (
+	"os"
+
+	"github.com/landlock-lsm/go-landlock/landlock"
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
+)
+
+const (
+	fileWrites = ll.AccessFSWriteFile | ll.AccessFSTruncate
+	allWrites  = fileWrites | ll.AccessFSRemoveDir | ll.AccessFSRemoveFile | ll.AccessFSMakeChar |
+		ll.AccessFSMakeDir | ll.AccessFSMakeReg | ll.AccessFSMakeSock | ll.AccessFSMakeFifo |
+		ll.AccessFSMakeBlock | ll.AccessFSMakeSym | ll.AccessFSRefer
+)
+
+// Confines reports whether the kernel can keep a Sandbox's commands from writing
+// outside it. That takes Landlock's second version (Linux 5.19): under the first,
+// programs could not move files between their own folders.
+func Confines() bool {
+	version, err := ll.LandlockGetABIVersion()
+	return err == nil && version >= 2
+}
+
+// confineThread restricts the calling thread, and so the processes that it
+// starts, for good. The runner's other threads stay outside, where those
+// processes cannot signal them.
+func confineThread(writable string) error {
+	if !Confines() {
+		return nil
+	}
+	config := landlock.MustConfig(landlock.AccessFSSet(allWrites), landlock.ScopedSet(ll.ScopeSignal))
+	rules, flags, err := config.BestEffort().NewRulesetFD(
+		landlock.PathAccess(allWrites, writable),
+		landlock.PathAccess(fileWrites, "/dev/null", "/dev/zero", "/dev/full").IgnoreIfMissing(),
+	)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(rules)
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return os.NewSyscallError("prctl", err)
+	}
+	return os.NewSyscallError("landlock_restrict_self", ll.LandlockRestrictSelf(rules, flags))
+}

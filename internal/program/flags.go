@@ -1,0 +1,61 @@
+package program
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// dropped are flags that users bring along from their own builds and that
+// passtune decides itself, or that would write into their folders.
+var dropped = regexp.MustCompile(`^(-O[0-4sgz]?|-c|-flto(=.*)?|-M[DP]|-MMD|-save-temps(=.*)?)$`)
+
+// refused are flags that cannot be honoured, each with the way out.
+var refused = []struct {
+	flag   *regexp.Regexp
+	reason string
+}{
+	{regexp.MustCompile(`^-Ofast$`), "passtune chooses the level; write -ffast-math to keep its floating-point rules"},
+	{regexp.MustCompile(`^(-o|-S|-E|-MM?|-M[FTQ].*|-emit-llvm|-fsyntax-only)$`), "passtune chooses the outputs; use --out for their folder"},
+	{regexp.MustCompile(`^-shared$`), "the result is an executable; for a shared library, give -fPIC and a --harness, and link program.o yourself"},
+	{regexp.MustCompile(`^-x(c|c\+\+|ir)?$`), "the language comes from each file's name"},
+	{regexp.MustCompile(`^(-fsanitize=.*|--coverage|-fprofile-(instr-)?generate.*|-fprofile-arcs)$`), "instrumented builds are not tuned"},
+}
+
+// takesFile are flags whose next word may look like a source file.
+var takesFile = []string{"-include", "-imacros", "-D", "-I", "-Xclang", "-Xlinker", "-mllvm"}
+
+func cleanFlags(flags []string) ([]string, error) {
+	var kept []string
+	for i, flag := range flags {
+		if i > 0 && slices.Contains(takesFile, flags[i-1]) {
+			kept = append(kept, flag)
+			continue
+		}
+		for _, r := range refused {
+			if r.flag.MatchString(flag) {
+				return nil, fmt.Errorf("leave out the flag %s: %s", flag, r.reason)
+			}
+		}
+		if language, known := languages[filepath.Ext(flag)]; known && language != Object && !strings.HasPrefix(flag, "-") {
+			return nil, fmt.Errorf("%s stands after --, among clang's flags. Put it before -- to tune it, or give it with --harness", flag)
+		}
+		if !dropped.MatchString(flag) {
+			kept = append(kept, flag)
+		}
+	}
+	// One list serves compiles and the link, so each sees flags meant for the other.
+	return append(kept, "-Qunused-arguments"), nil
+}
+
+// flagsFor leaves out a -std that is meant for another language.
+func flagsFor(language Language, flags []string) []string {
+	return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool {
+		if !strings.HasPrefix(strings.TrimLeft(flag, "-"), "std=") {
+			return false
+		}
+		return language > CXX || strings.Contains(flag, "++") != (language == CXX)
+	})
+}

@@ -1,0 +1,112 @@
+package recipe
+
+import (
+	"slices"
+	"strings"
+)
+
+// Tier says where a row of the allow-list may be used.
+type Tier int
+
+// The tiers. Workloads never cover everything, so the space itself must be safe.
+const (
+	// StandardTier holds the passes that clang's levels run, and options that
+	// only switch such passes off or move their thresholds. Usable anywhere.
+	StandardTier Tier = iota
+	// Experimental rows are used only on functions that the workloads execute.
+	Experimental
+)
+
+// Aim is what a search is after, as far as choosing levers goes.
+type Aim int
+
+// The aims.
+const (
+	Small Aim = iota
+	Fast
+)
+
+// Weights says, by Aim, how likely a row is to help; 0 leaves it out.
+type Weights [2]float64
+
+// Conditions describes a program, as far as the allow-list depends on it.
+type Conditions struct {
+	Aim       Aim
+	Major     int      // the version of LLVM
+	Arch      string   // the first part of the target triple
+	Shared    bool     // the code may enter a shared library
+	Unchecked []string // functions that no workload executes
+	NoRun     bool     // nothing is executed at all
+	OrderOnly bool     // sequences of passes, and nothing else
+	UserSet   []string // LLVM options in the user's own flags, which stay as they are
+}
+
+// Space is the part of the allow-list that one search may use.
+type Space struct {
+	Catalogue Catalogue
+	Aim       Aim
+	Passes    []PassRow
+	Options   []OptionRow
+	Unchecked []string // what experimental passes must be kept away from
+}
+
+// maxMaskBytes bounds the names that a stage excludes. Each appears up to five
+// times on opt's command line, which Linux limits.
+const maxMaskBytes = 128 << 10
+
+// NewSpace returns the rows that c has and that the conditions allow. valid
+// filters passes, with their parameters, to those that the LLVM in use parses.
+func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) (Space, error) {
+	s := Space{Catalogue: c, Aim: when.Aim, Unchecked: when.Unchecked}
+	names := strings.Join(when.Unchecked, "")
+	// forceattrs takes a colon as the end of a name, and cannot name an unnamed function.
+	maskable := !when.NoRun && len(names) <= maxMaskBytes && !strings.Contains(names, ":") && !slices.Contains(when.Unchecked, "")
+	allChecked := !when.NoRun && len(when.Unchecked) == 0
+
+	var probes []Pass
+	for _, row := range passRows {
+		_, exists := c.Passes[row.Name]
+		if !exists || row.Since > when.Major || row.Tier == Experimental && (!maskable || row.Unmaskable && !allChecked || row.Weights[when.Aim] == 0) {
+			continue
+		}
+		if when.OrderOnly {
+			row.Params = nil
+		}
+		for _, param := range row.Params {
+			probes = append(probes, Pass{Name: row.Name, Params: []string{param}})
+		}
+		s.Passes = append(s.Passes, row)
+	}
+	probes, err := valid(probes)
+	if err != nil {
+		return Space{}, err
+	}
+	for i, row := range s.Passes {
+		s.Passes[i].Params = slices.DeleteFunc(slices.Clone(row.Params), func(param string) bool {
+			return !slices.ContainsFunc(probes, func(p Pass) bool { return p.Name == row.Name && p.Params[0] == param })
+		})
+	}
+	for _, row := range optionRows {
+		if c.Options[row.Name] && !when.OrderOnly && row.suits(when) && (row.Tier == StandardTier || allChecked) {
+			s.Options = append(s.Options, row)
+		}
+	}
+	return s, nil
+}
+
+func (row OptionRow) suits(when Conditions) bool {
+	return row.Weights[when.Aim] > 0 &&
+		(!row.NotShared || !when.Shared) &&
+		(!strings.Contains(row.Name, "x86") || when.Arch == "x86_64") &&
+		!slices.ContainsFunc(when.UserSet, func(o string) bool { return OptionName(o) == row.Name })
+}
+
+// Row returns the space's row for a pass. A pass without one is neither
+// inserted nor removed by a search: it may be one that the program needs.
+func (s Space) Row(name string) (PassRow, bool) {
+	i := slices.IndexFunc(s.Passes, func(row PassRow) bool { return row.Name == name })
+	if i < 0 {
+		return PassRow{}, false
+	}
+	return s.Passes[i], true
+}

@@ -1,0 +1,138 @@
+package recipe
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// Format is the version of recipe.toml that this release writes.
+const Format = 1
+
+type recipeFile struct {
+	Format int        `toml:"format"`
+	LLVM   string     `toml:"llvm,omitempty"`
+	Link   Link       `toml:"link,omitempty"`
+	Keep   []string   `toml:"keep,omitempty,multiline"`
+	Units  []unitFile `toml:"unit"`
+}
+
+type unitFile struct {
+	Files   []string    `toml:"files,omitempty,multiline"`
+	Level   string      `toml:"level"`
+	Options []string    `toml:"options,omitempty,multiline"`
+	Codegen []string    `toml:"codegen,omitempty,multiline"`
+	Stages  []stageFile `toml:"stage,omitempty"`
+}
+
+type stageFile struct {
+	Functions  []string `toml:"functions,omitempty,multiline"`
+	Except     []string `toml:"except,omitempty,multiline"`
+	Attributes []string `toml:"attributes,omitempty"`
+	Options    []string `toml:"options,omitempty,multiline"`
+	Passes     string   `toml:"passes,multiline"`
+}
+
+// MarshalText returns r as recipe.toml holds it. JSON carries the same text.
+func (r Recipe) MarshalText() ([]byte, error) {
+	file := recipeFile{Format: Format, LLVM: r.LLVM, Link: r.Link, Keep: r.Keep}
+	for _, u := range r.Compact().Units {
+		unit := unitFile{Files: u.Files, Level: u.Level, Options: u.Options, Codegen: u.Codegen}
+		for _, s := range u.Stages {
+			unit.Stages = append(unit.Stages, stageFile{s.Functions, s.Except, s.Attributes, s.Options, s.Passes.indented("  ") + "\n"})
+		}
+		file.Units = append(file.Units, unit)
+	}
+	return toml.Marshal(file)
+}
+
+// UnmarshalText reads recipe.toml. Names of passes and options are checked
+// later, against the LLVM in use.
+func (r *Recipe) UnmarshalText(text []byte) error {
+	var version struct{ Format int }
+	if err := toml.Unmarshal(text, &version); err != nil {
+		return ExplainTOML(err)
+	}
+	switch {
+	case version.Format > Format:
+		return fmt.Errorf("the recipe has format %d and this passtune reads up to %d; use a newer passtune", version.Format, Format)
+	case version.Format < 1:
+		return fmt.Errorf("not a recipe: it lacks the line format = %d", Format)
+	}
+	var file recipeFile
+	if err := toml.NewDecoder(strings.NewReader(string(text))).DisallowUnknownFields().Decode(&file); err != nil {
+		return ExplainTOML(err)
+	}
+	*r = Recipe{LLVM: file.LLVM, Link: file.Link, Keep: file.Keep}
+	for _, u := range file.Units {
+		unit := Unit{Files: u.Files, Level: strings.TrimPrefix(u.Level, "-"), Options: u.Options, Codegen: u.Codegen}
+		for _, s := range u.Stages {
+			passes, err := ParsePipeline(s.Passes)
+			if err != nil {
+				return err
+			}
+			unit.Stages = append(unit.Stages, Stage{s.Functions, s.Except, s.Attributes, s.Options, passes})
+		}
+		r.Units = append(r.Units, unit)
+	}
+	return r.check()
+}
+
+// ExplainTOML adds the place to an error from the TOML decoder.
+func ExplainTOML(err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return fmt.Errorf("line %d: unknown key %q", line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := syntax.Position()
+		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(syntax.Error(), "toml: "))
+	}
+	return err
+}
+
+func (r Recipe) check() error {
+	switch {
+	case len(r.Units) == 0:
+		return errors.New("the recipe has no [[unit]]")
+	case r.Link != Separate && r.Link != Merge && r.Link != LTO:
+		return fmt.Errorf("link = %q: use %q or %q, or leave it out", r.Link, Merge, LTO)
+	case r.Link != Separate && (len(r.Units) > 1 || len(r.Units[0].Files) > 0):
+		return fmt.Errorf("link = %q takes one [[unit]], without files", r.Link)
+	case r.Link == LTO && len(r.Units[0].Stages)+len(r.Units[0].Codegen) > 0:
+		return fmt.Errorf("link = %q is plain clang and takes no stages or options; use %q", LTO, Merge)
+	case (r.Link == Merge) != (len(r.Keep) > 0):
+		return fmt.Errorf("link = %q and keep go together", Merge)
+	}
+	for _, u := range r.Units {
+		if err := u.check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (u Unit) check() error {
+	if !slices.Contains(Levels, u.Level) {
+		return fmt.Errorf("level = %q: use one of %s", u.Level, strings.Join(Levels, ", "))
+	}
+	if len(u.Options) > 0 && len(u.Stages) == 0 {
+		return errors.New("options are for stages, and the [[unit]] has no [[unit.stage]]")
+	}
+	for _, s := range u.Stages {
+		for _, attribute := range s.Attributes {
+			if !slices.Contains(SizeAttributes("Oz"), attribute) {
+				return fmt.Errorf("attribute %q: use optsize or minsize", attribute)
+			}
+		}
+	}
+	for _, option := range u.allOptions() {
+		if !strings.HasPrefix(option, "-") {
+			return fmt.Errorf("option %q must start with a dash", option)
+		}
+	}
+	return nil
+}

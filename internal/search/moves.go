@@ -1,0 +1,137 @@
+package search
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/passtune/passtune/internal/recipe"
+)
+
+// move is a kind of edit, with what the search has seen of it.
+type move struct {
+	name  string
+	prior float64 // a weight of the allow-list
+	// make draws an edit for a unit. The first that a move is asked for is its
+	// most promising.
+	make         func(u recipe.Unit, first bool) edit
+	tried        bool
+	gains, tries float64
+}
+
+type outcome int
+
+const (
+	gain outcome = iota
+	loss
+	noEffect
+)
+
+// moves chooses edits: first every promising move once, then by their record.
+type moves struct {
+	space   recipe.Space
+	random  *rand.Rand
+	all     []*move
+	opening []*move
+	tags    int
+}
+
+// openingWeight is the least weight of a move that is tried before all others.
+const openingWeight = 3
+
+func newMoves(setup Setup) *moves {
+	m := &moves{space: setup.Space, random: setup.Random}
+	add := func(name string, prior float64, make func(recipe.Unit, bool) edit) {
+		if prior > 0 {
+			m.all = append(m.all, &move{name: name, prior: prior, make: make})
+		}
+	}
+	aim := m.space.Aim
+	for _, row := range m.space.Options {
+		add("-"+row.Name, row.Weights[aim], func(u recipe.Unit, first bool) edit { return m.setOption(u, row, first) })
+	}
+	for _, row := range m.space.Passes {
+		add("insert "+row.Name, row.Weights[aim], func(u recipe.Unit, first bool) edit { return m.insert(u, row, first) })
+		add("remove "+row.Name, cmp.Or(row.Remove[aim], 0.5), func(u recipe.Unit, first bool) edit { return m.remove(u, row.Name, first) })
+		for _, param := range row.Params {
+			add(row.Name+"<"+param+">", 1, func(u recipe.Unit, first bool) edit { return m.setParam(u, row.Name, param, first) })
+		}
+	}
+	add("shift", 8, func(u recipe.Unit, _ bool) edit { return m.shift(u) })
+	add("repeat", 5, m.repeat)
+	for _, mv := range m.all {
+		if mv.prior >= openingWeight {
+			m.opening = append(m.opening, mv)
+		}
+	}
+	slices.SortStableFunc(m.opening, func(a, b *move) int { return cmp.Compare(b.prior, a.prior) })
+	return m
+}
+
+// promise estimates the chance that the move's next edit gains. The prior counts
+// as much as a few tries.
+func (mv *move) promise() float64 {
+	const priorTries, gainsPerWeight = 3, 0.04
+	return (mv.gains + priorTries*gainsPerWeight*mv.prior) / (mv.tries + priorTries)
+}
+
+func (m *moves) draw(r recipe.Recipe) edit {
+	if len(m.opening) == 0 {
+		return m.edit(m.pick((*move).promise), r)
+	}
+	mv := m.opening[0]
+	m.opening = m.opening[1:]
+	return m.edit(mv, r)
+}
+
+// drawJump draws an edit that is likely to change the code, for better or worse.
+func (m *moves) drawJump(r recipe.Recipe) edit {
+	return m.edit(m.pick(func(mv *move) float64 { return mv.gains + 0.01*mv.prior }), r)
+}
+
+func (m *moves) edit(mv *move, r recipe.Recipe) edit {
+	e := mv.make(r.Units[0], !mv.tried)
+	e.move, mv.tried = mv, true
+	return e
+}
+
+func (m *moves) pick(weight func(*move) float64) *move {
+	total := 0.0
+	for _, mv := range m.all {
+		total += weight(mv)
+	}
+	at := m.random.Float64() * total
+	for _, mv := range m.all {
+		if at -= weight(mv); at < 0 {
+			return mv
+		}
+	}
+	return m.all[len(m.all)-1]
+}
+
+func (m *moves) learn(e edit, o outcome) {
+	switch o {
+	case gain:
+		e.move.gains++
+		e.move.tries++
+	case loss:
+		e.move.tries++
+	case noEffect:
+		e.move.tries += 3
+	}
+}
+
+// forget weakens the record, which a new climb finds less true.
+func (m *moves) forget() {
+	for _, mv := range m.all {
+		mv.gains, mv.tries = mv.gains*0.8, mv.tries*0.8
+	}
+}
+
+func (m *moves) newTag() string {
+	m.tags++
+	return fmt.Sprint("+", m.tags)
+}
+
+func choose[T any](random *rand.Rand, items []T) T { return items[random.IntN(len(items))] }

@@ -1,0 +1,185 @@
+package study
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/passtune/passtune/internal/eval"
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/search"
+	"github.com/passtune/passtune/internal/store"
+)
+
+// asked is a request that has no result yet.
+type asked struct {
+	search.Request
+	spent float64
+}
+
+// explore replays the record and then searches until the budget's share for that
+// is spent.
+func (s *study) explore(ctx context.Context) (err error) {
+	strategy, open, err := s.replay()
+	if err != nil {
+		return err
+	}
+	if err := s.checkpoint(ctx); err != nil {
+		return err
+	}
+	s.progress.Searching = time.Now()
+	s.phase(Searching)
+
+	searching, stop := context.WithCancel(ctx)
+	defer stop()
+	timer := time.AfterFunc(s.searchTimeLeft(), stop)
+	defer timer.Stop()
+	queue := s.eval.NewQueue(searching, s.goal, s.Window)
+	defer queue.Close()
+	defer func() { err = errors.Join(err, s.record.Save()) }()
+
+	for searching.Err() == nil && !s.done() {
+		open = s.fill(strategy, open, s.spent)
+		for _, a := range open[queue.Len():] {
+			if s.Evaluations == 0 || s.ledger.Evaluations+queue.Len() < s.Evaluations {
+				queue.Ask(eval.Job{Program: s.eval.Key(), Recipe: a.Recipe, Cutoff: a.Cutoff})
+			}
+		}
+		if len(open) == 0 {
+			break
+		}
+		_, result, err := queue.Next()
+		if err != nil && searching.Err() != nil {
+			break
+		} else if err != nil {
+			return err
+		}
+		observe(strategy, result)
+		if err := s.note(ctx, open[0], result); err != nil {
+			return err
+		}
+		open = open[1:]
+		timer.Reset(s.searchTimeLeft())
+	}
+	return ctx.Err()
+}
+
+// fill tops up the open requests to the window's size.
+func (s *study) fill(strategy search.Strategy, open []asked, spent func(number int) float64) []asked {
+	for len(open) < s.Window {
+		share := spent(s.ledger.Evaluations + len(open))
+		request, ok := strategy.Propose(share)
+		if !ok {
+			break
+		}
+		open = append(open, asked{request, share})
+	}
+	return open
+}
+
+func observe(strategy search.Strategy, r eval.Result) {
+	strategy.Observe(search.Result{Score: r.Score, Complete: r.Complete, Object: r.Object})
+}
+
+// note records a fresh result and does what it calls for.
+func (s *study) note(ctx context.Context, a asked, result eval.Result) error {
+	text, err := a.Recipe.MarshalText()
+	if err != nil {
+		return err
+	}
+	entry := store.Evaluation{Number: s.ledger.Evaluations, Spent: a.spent, Seconds: time.Since(s.began).Seconds(), Recipe: text, Result: result}
+	best := s.ledger.count(result)
+	if best {
+		s.climb(store.Candidate{Recipe: a.Recipe, Result: result})
+	}
+	if err := s.record.Add(entry, best); err != nil {
+		return err
+	}
+	s.progress.Fresh++
+	s.report()
+	if result.Failure != nil {
+		return s.keepReproducer(ctx, a.Recipe, result.Failure)
+	}
+	if time.Now().After(s.nextCheckpoint) && s.searchTimeLeft() > 2*s.finalistTime {
+		return s.checkpoint(ctx)
+	}
+	return nil
+}
+
+func (s *study) climb(c store.Candidate) {
+	s.ledger.stairs = append(s.ledger.stairs, c)
+	if c.Score.Better(s.baselineScore()) {
+		s.progress.Best = c.Values[s.Objective.Name]
+	}
+}
+
+// done reports whether the search has had its evaluations or met --until.
+func (s *study) done() bool {
+	if s.Evaluations > 0 && s.ledger.Evaluations >= s.Evaluations {
+		return true
+	}
+	best := s.baselines[s.baseline].Values
+	if s.ledger.bestScore().Better(s.baselineScore()) {
+		best = s.ledger.stairs[len(s.ledger.stairs)-1].Values
+	}
+	return len(s.Until) > 0 && metric.Goal{Limits: slices.Concat(s.Until, s.goal.Limits)}.Score(best).Excess == 0
+}
+
+// replay returns a strategy that has seen all recorded results, and the requests
+// that it then has open.
+func (s *study) replay() (strategy search.Strategy, open []asked, err error) {
+	if strategy, err = s.newStrategy(s.search.Starts); err != nil {
+		return nil, nil, err
+	}
+	inStep, seconds := true, 0.0
+	for {
+		// The window reaches beyond the batch, for the shares of the open requests.
+		const batch = 1024
+		from := s.ledger.Evaluations
+		recorded, err := s.record.Evaluations(from, batch+s.Window)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(recorded) == 0 {
+			break
+		}
+		spent := func(number int) float64 { return recorded[min(number-from, len(recorded)-1)].Spent }
+		for _, e := range recorded[:min(batch, len(recorded))] {
+			if inStep {
+				open = s.fill(strategy, open, spent)
+				if inStep = len(open) > 0 && sameText(open[0].Recipe, e.Recipe); inStep {
+					observe(strategy, e.Result)
+					open = open[1:]
+				}
+			}
+			if seconds = e.Seconds; s.ledger.count(e.Result) {
+				c := store.Candidate{Result: e.Result}
+				if err := c.Recipe.UnmarshalText(e.Recipe); err != nil {
+					return nil, nil, err
+				}
+				s.climb(c)
+			}
+		}
+	}
+	s.ledger.Resumed = s.ledger.Evaluations
+	if earlier := time.Now().Add(-time.Duration(seconds * float64(time.Second))); earlier.Before(s.began) {
+		s.began = earlier
+	}
+	if !inStep { // another release of passtune made the record: go on from its best
+		starts := s.search.Starts
+		if n := len(s.ledger.stairs); n > 0 {
+			starts = slices.Insert(slices.Clone(starts), 0, s.ledger.stairs[n-1].Recipe)
+		}
+		strategy, err = s.newStrategy(starts)
+		return strategy, nil, err
+	}
+	return strategy, open, nil
+}
+
+func sameText(r recipe.Recipe, text []byte) bool {
+	own, err := r.MarshalText()
+	return err == nil && bytes.Equal(own, text)
+}

@@ -1,0 +1,182 @@
+package study
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/passtune/passtune/internal/eval"
+	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/search"
+	"github.com/passtune/passtune/internal/store"
+)
+
+// winner is what gets delivered.
+type winner struct {
+	*eval.Build
+	improved bool
+	interval *[2]float64 // of its objective over the baseline's, if that is noisy
+}
+
+// conclude chooses the winner among the search's best, and delivers it.
+func (s *study) conclude(ctx context.Context) (*Result, error) {
+	candidates := s.ledger.finalists(s.baselineScore())
+	if len(candidates) > 0 {
+		s.phase("shortening the recipe")
+		cleaned, err := s.clean(ctx, candidates[0])
+		if err != nil {
+			return nil, err
+		}
+		candidates[0] = cleaned
+	}
+	s.phase("confirming with stock tools")
+	finalists, err := s.rebuild(ctx, candidates)
+	if err != nil {
+		return nil, err
+	}
+	w := winner{Build: s.baselines[s.baseline]}
+	if len(finalists) > 0 && s.goal.Noisy() {
+		s.phase("timing the finalists")
+		if w, err = s.race(ctx, finalists); err != nil {
+			return nil, err
+		}
+	} else if len(finalists) > 0 {
+		w = winner{Build: finalists[0], improved: true}
+	}
+	if !w.improved && s.baselineScore().Excess > 0 {
+		return nil, s.unmet()
+	}
+	return s.deliver(ctx, w, true)
+}
+
+// unmet explains that nothing keeps to the limits.
+func (s *study) unmet() error {
+	nearest := s.baselines[s.baseline].Values
+	if s.ledger.bestScore().Better(s.baselineScore()) {
+		nearest = s.ledger.stairs[len(s.ledger.stairs)-1].Values
+	}
+	var lines []string
+	for _, l := range s.goal.Limits {
+		lines = append(lines, fmt.Sprintf("  %s: the bound is %s, and the nearest build has %s", l.Text, l.Format(l.Bound), l.Format(nearest[l.Name])))
+	}
+	return fmt.Errorf("no build was confirmed to keep to the limits\n%s\nRelax them, or go on searching with a larger --budget.", strings.Join(lines, "\n"))
+}
+
+// cleaningWindow is small, since each removal outdates the requests that are open.
+const cleaningWindow = 3
+
+// clean drops the passes and options without which c is no worse, for as long as
+// the budget allows. Where a metric is noisy, the code must stay the very same.
+func (s *study) clean(ctx context.Context, c store.Candidate) (store.Candidate, error) {
+	if earlier, err := s.record.Cleaned(); err != nil {
+		return c, err
+	} else if earlier != nil && !c.Score.Better(earlier.Score) {
+		c = *earlier
+	}
+	limited, cancel := context.WithTimeout(ctx, max(s.timeLeft()-s.confirmationTime(), s.share(0.03)))
+	defer cancel()
+	queue := s.eval.NewQueue(limited, s.goal, cleaningWindow)
+	defer queue.Close()
+	cleaner := search.NewCleaner(c.Recipe)
+	for {
+		for queue.Len() < cleaningWindow {
+			r, ok := cleaner.Propose()
+			if !ok {
+				break
+			}
+			job := eval.Job{Program: s.eval.Key(), Recipe: r, Cutoff: c.Score.Eased(1e-9)}
+			if s.goal.Noisy() {
+				job.Cutoff = metric.Unbeatable
+			}
+			queue.Ask(job)
+		}
+		if queue.Len() == 0 {
+			break
+		}
+		job, result, err := queue.Next()
+		if err != nil && limited.Err() != nil && ctx.Err() == nil {
+			s.ledger.CleaningCut = true
+			break
+		} else if err != nil {
+			return c, err
+		}
+		same := result.Failure == nil && result.Object == c.Object
+		if cleaner.Observe(same || result.Complete && !c.Score.Better(result.Score)) {
+			if c.Recipe = job.Recipe; !same {
+				c.Result = result
+			}
+		}
+	}
+	return c, s.record.SetCleaned(c)
+}
+
+// rebuild returns the first candidates that hold up with stock tools and on every
+// workload. Past the budget it tries only a few.
+func (s *study) rebuild(ctx context.Context, candidates []store.Candidate) ([]*eval.Build, error) {
+	var finalists []*eval.Build
+	for tried, c := range candidates {
+		if len(finalists) == s.finalistCount() || s.timeLeft() < 0 && (len(finalists) > 0 || tried >= racers) {
+			break
+		}
+		b, err := s.finalist(ctx, c)
+		if f := failure.Of(err); f != nil {
+			s.notes = append(s.notes, "a finalist was rejected: "+strings.Join(strings.Fields(f.Error()), " "))
+			s.ledger.fail(f)
+			err = s.keepReproducer(ctx, c.Recipe, f)
+		} else if b != nil {
+			finalists = append(finalists, b)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return slices.Clip(finalists), nil
+}
+
+// finalist rebuilds and checks c. It returns nil if the stock tools' build does
+// not beat the baseline after all.
+func (s *study) finalist(ctx context.Context, c store.Candidate) (*eval.Build, error) {
+	b, err := s.eval.Finalist(ctx, c.Recipe)
+	if err != nil {
+		return nil, err
+	}
+	s.finalistTime = b.Took
+	for name, value := range c.Values {
+		if _, fresh := b.Values[name]; !fresh {
+			b.Values[name] = value
+		}
+	}
+	if score := s.goal.Score(b.Values); score.Excess > 0 || !score.Better(s.baselineScore()) {
+		return nil, nil
+	}
+	return b, nil
+}
+
+// checkpoint puts the best so far in the output folder, in case the study is
+// killed. It is rebuilt and checked like a finalist, so it is done rarely enough
+// to cost a twentieth of the time.
+func (s *study) checkpoint(ctx context.Context) error {
+	candidates := s.ledger.finalists(s.baselineScore())
+	if len(candidates) > 0 && candidates[0].Score.Better(s.delivered) {
+		b, err := s.finalist(ctx, candidates[0])
+		if err != nil && failure.Of(err) == nil {
+			return err
+		}
+		s.nextCheckpoint = time.Now().Add(max(time.Second, 20*s.finalistTime))
+		if b != nil {
+			defer b.Remove()
+			s.delivered = candidates[0].Score
+			_, err := s.deliver(ctx, winner{Build: b, improved: !s.goal.Noisy()}, false)
+			return err
+		}
+	}
+	if base := s.baselineScore(); s.delivered == metric.Worst && base.Excess == 0 {
+		s.delivered, s.nextCheckpoint = base, time.Now().Add(max(time.Second, 4*s.finalistTime))
+		_, err := s.deliver(ctx, winner{Build: s.baselines[s.baseline]}, false)
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,254 @@
+// Package study runs one tuning: baselines, search, finalists, delivery. It owns
+// the budget and the output folder, and builds and runs nothing itself.
+package study
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/passtune/passtune/internal/eval"
+	"github.com/passtune/passtune/internal/memo"
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/search"
+	"github.com/passtune/passtune/internal/store"
+	"github.com/passtune/passtune/internal/toolchain"
+)
+
+// Config is what the user asked for.
+type Config struct {
+	Eval        eval.Config
+	LLVM        string
+	Objective   metric.Objective
+	Limits      []metric.Limit
+	Until       []metric.Limit
+	Budget      time.Duration // 0: none
+	Evaluations int           // 0: no bound
+	Strategy    string
+	OrderOnly   bool
+	Seed        uint64
+	Window      int // requests that are open at once
+	Out         string
+}
+
+// Searching is the phase in which candidates are tried.
+const Searching = "searching"
+
+// Progress is a study's state, for showing.
+type Progress struct {
+	Phase       string
+	Evaluations int       // in all
+	Fresh       int       // since Searching
+	Searching   time.Time // when this command began to search
+	Deadline    time.Time // zero without a budget
+	Baseline    string
+	Base, Best  float64 // values of the objective
+}
+
+// setup is what the strategy starts from. It is recorded, so that a resumed study
+// replays even if timings or flags have changed.
+type setup struct {
+	Window    int                      `json:"window"`
+	Baselines map[string]metric.Values `json:"baselines"`
+}
+
+type study struct {
+	Config
+	show      func(Progress)
+	progress  Progress
+	began     time.Time // moved back by the time that earlier commands spent
+	folder    *folder
+	eval      *eval.Evaluator
+	record    *store.Study
+	goal      metric.Goal
+	baselines map[string]*eval.Build
+	baseline  string
+	coverage  eval.Coverage
+	search    search.Setup
+	ledger    ledger
+	notes     []string
+
+	delivered      metric.Score  // of what the folder holds
+	nextCheckpoint time.Time     // not before this
+	finalistTime   time.Duration // what it takes to rebuild and check one
+}
+
+// Tune runs a study to its end and writes the output folder. If ctx ends first,
+// the folder holds the best so far and the error is the context's.
+func Tune(ctx context.Context, config Config, show func(Progress)) (result *Result, err error) {
+	s := &study{Config: config, show: show, began: time.Now(), delivered: metric.Worst}
+	tc, err := toolchain.Find(ctx, config.LLVM)
+	if err != nil {
+		return nil, err
+	}
+	if s.folder, err = openFolder(config.Out); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, s.folder.close()) }()
+
+	s.phase("checking the workloads")
+	config.Eval.Exclude = s.folder.path
+	if s.eval, err = eval.Open(ctx, tc, config.Eval); err != nil {
+		return nil, err
+	}
+	defer s.eval.Close()
+	if err := s.prepare(ctx); err != nil {
+		return nil, err
+	}
+	if err = s.explore(ctx); err == nil {
+		result, err = s.conclude(ctx)
+	}
+	if ctx.Err() != nil {
+		s.phase("saving the best so far")
+		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second+2*s.finalistTime)
+		defer cancel()
+		return nil, errors.Join(ctx.Err(), s.checkpoint(last))
+	}
+	return result, err
+}
+
+func (s *study) phase(name string) {
+	s.progress.Phase = name
+	s.report()
+}
+
+func (s *study) report() {
+	if s.Budget > 0 {
+		s.progress.Deadline = s.began.Add(s.Budget)
+	}
+	s.progress.Evaluations = s.ledger.Evaluations
+	s.show(s.progress)
+}
+
+// prepare does all that comes before the first candidate.
+func (s *study) prepare(ctx context.Context) (err error) {
+	s.phase("building the standard levels")
+	s.goal = metric.Goal{Objective: s.Objective, Limits: s.Limits}
+	for _, l := range s.Until {
+		s.goal.Also = append(s.goal.Also, l.Metric)
+	}
+	if s.baselines, err = s.eval.Baselines(ctx, s.goal); err != nil {
+		return err
+	}
+	key := s.key()
+	recorded := setup{Window: s.Window}
+	resumed, err := s.folder.store.Setup(key, &recorded)
+	if err != nil {
+		return err
+	}
+	if !resumed {
+		recorded.Baselines = s.baselineValues()
+		if !s.folder.wasEmpty {
+			s.notes = append(s.notes, "the program, the workloads or the settings have changed, so this is a new study; the earlier ones stay in "+recordFile)
+		}
+	}
+	for name, b := range s.baselines {
+		b.Values = recorded.Baselines[name]
+	}
+	s.Window = recorded.Window
+	if err := s.bind(); err != nil {
+		return err
+	}
+	s.finalistTime = 2*s.baselines[s.baseline].Took + s.eval.RunTime()
+
+	s.phase("preparing the search")
+	if err := s.prepareSearch(ctx); err != nil {
+		return err
+	}
+	first, err := s.search.Starts[0].MarshalText()
+	if err == nil {
+		s.record, err = s.folder.store.Study(key, recorded, first)
+	}
+	return err
+}
+
+// key identifies a study. The budget is no part of it, so that a larger one goes on.
+func (s *study) key() string {
+	key := memo.Key{}.With(s.eval.Key(), s.Objective.String(), s.Strategy, fmt.Sprint(s.OrderOnly, s.Seed, s.Eval.NoRun))
+	for _, l := range s.Limits {
+		key = key.With(l.Text)
+	}
+	for _, m := range s.goal.Metrics() {
+		key = key.With(m.Name)
+	}
+	return key.String()
+}
+
+func (s *study) baselineValues() map[string]metric.Values {
+	values := map[string]metric.Values{}
+	for name, b := range s.baselines {
+		values[name] = b.Values
+	}
+	return values
+}
+
+// bind works out the limits' bounds and the best standard build from the
+// baselines' present values.
+func (s *study) bind() (err error) {
+	values := s.baselineValues()
+	s.goal.Limits, s.Until = slices.Clone(s.Limits), slices.Clone(s.Until)
+	for _, limits := range [][]metric.Limit{s.goal.Limits, s.Until} {
+		for i := range limits {
+			if limits[i], err = limits[i].Bind(values); err != nil {
+				return err
+			}
+		}
+	}
+	s.baseline = s.goal.Rank(values)[0]
+	s.progress.Baseline, s.progress.Base = s.baseline, values[s.baseline][s.Objective.Name]
+	s.progress.Best = s.progress.Base
+	return nil
+}
+
+func (s *study) baselineScore() metric.Score { return s.goal.Score(s.baselines[s.baseline].Values) }
+
+// timeNoise is the least gain in a noisy metric that counts.
+const timeNoise = 0.01
+
+func (s *study) prepareSearch(ctx context.Context) error {
+	catalogue, err := s.eval.Toolchain.Catalogue(ctx)
+	if err != nil {
+		return err
+	}
+	levels := s.startLevels()
+	if s.coverage, err = s.eval.Coverage(ctx, levels); err != nil {
+		return err
+	}
+	if s.search.Starts, err = s.eval.Starts(ctx, catalogue, levels, s.baselines); err != nil {
+		return err
+	}
+	when := recipe.Conditions{Aim: recipe.Small, Unchecked: s.coverage.Unchecked, OrderOnly: s.OrderOnly}
+	if !s.Objective.Static {
+		when.Aim, s.search.Noise = recipe.Fast, timeNoise
+	}
+	s.search.Space, err = s.eval.Space(ctx, catalogue, when)
+	return err
+}
+
+func (s *study) newStrategy(starts []recipe.Recipe) (search.Strategy, error) {
+	create, err := search.Find(s.Strategy)
+	if err != nil {
+		return nil, err
+	}
+	setup := s.search
+	setup.Starts, setup.Random = starts, rand.New(rand.NewPCG(s.Seed, 0))
+	return create(setup), nil
+}
+
+// startLevels returns the two best levels to search from. Below -O2 clang turns
+// passes off in ways that its printed pipeline does not show.
+func (s *study) startLevels() []string {
+	var levels []string
+	for _, name := range slices.Concat(s.goal.Rank(s.baselineValues()), []string{"O2", "Oz"}) {
+		level, _, _ := strings.Cut(name, "-")
+		if level != "O0" && level != "O1" && !slices.Contains(levels, level) {
+			levels = append(levels, level)
+		}
+	}
+	return levels[:2]
+}

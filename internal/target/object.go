@@ -1,0 +1,81 @@
+package target
+
+import (
+	"bytes"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/passtune/passtune/internal/memo"
+)
+
+// Object is a relocatable ELF file.
+type Object struct {
+	Bytes []byte
+	file  *elf.File
+}
+
+// ReadObject parses an object file.
+func ReadObject(data []byte) (Object, error) {
+	file, err := elf.NewFile(bytes.NewReader(data))
+	if err != nil {
+		return Object{}, fmt.Errorf("only targets that use ELF are supported: %w", err)
+	}
+	return Object{Bytes: data, file: file}, nil
+}
+
+func loaded(s *elf.Section) bool { return s.Flags&elf.SHF_ALLOC != 0 }
+
+// Size returns text plus data as llvm-size counts them: every loaded section
+// but those that are writable and take no room in the file.
+func (o Object) Size() (bytes uint64) {
+	for _, s := range o.file.Sections {
+		if loaded(s) && (s.Type != elf.SHT_NOBITS || s.Flags&elf.SHF_WRITE == 0) {
+			bytes += s.Size
+		}
+	}
+	return bytes
+}
+
+// Code hashes the loaded sections, and so ignores tables for linkers and debuggers.
+func (o Object) Code() memo.Key {
+	var key memo.Key
+	for _, s := range o.file.Sections {
+		if loaded(s) {
+			data, _ := s.Data() // fails for .bss, whose size says it all
+			key = key.With(s.Name, fmt.Sprint(s.Size), string(data))
+		}
+	}
+	return key
+}
+
+func (o Object) symbols() []elf.Symbol {
+	symbols, err := o.file.Symbols()
+	if errors.Is(err, elf.ErrNoSymbols) {
+		return nil
+	}
+	return symbols
+}
+
+// Exported returns the sorted names that the object defines for others.
+func (o Object) Exported() []string {
+	var names []string
+	for _, s := range o.symbols() {
+		if elf.ST_BIND(s.Info) != elf.STB_LOCAL && s.Section != elf.SHN_UNDEF {
+			names = append(names, s.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+var cxxSymbol = regexp.MustCompile(`^(_Z|__gxx_|__cxa_(throw|begin_catch|guard_|pure_virtual))`)
+
+// needsCXX reports whether the object refers to the C++ run-time library.
+func (o Object) needsCXX() bool {
+	return slices.ContainsFunc(o.symbols(), func(s elf.Symbol) bool {
+		return s.Section == elf.SHN_UNDEF && cxxSymbol.MatchString(s.Name)
+	})
+}

@@ -1,0 +1,105 @@
+package toolchain
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/recipe"
+)
+
+var (
+	passKinds = map[string]recipe.Kind{
+		"Module": recipe.ModuleKind, "CGSCC": recipe.CGSCCKind, "Function": recipe.FunctionKind,
+		"LoopNest": recipe.LoopKind, "Loop": recipe.LoopKind,
+	}
+	optionLine = regexp.MustCompile(`(?m)^  --?([\w.-]+)`)
+)
+
+// Catalogue asks opt for its passes and options.
+func (t *Toolchain) Catalogue(ctx context.Context) (recipe.Catalogue, error) {
+	var passes, options []byte
+	var g errgroup.Group
+	g.Go(func() (err error) {
+		passes, err = proc.Tool{Args: []string{t.Path("opt"), "--print-passes"}}.Run(ctx)
+		return err
+	})
+	g.Go(func() (err error) {
+		options, err = proc.Tool{Args: []string{t.Path("opt"), "--help-list-hidden"}}.Run(ctx)
+		return err
+	})
+	if err := g.Wait(); err != nil {
+		return recipe.Catalogue{}, fmt.Errorf("opt cannot list its passes and options: %w", err)
+	}
+	c := recipe.Catalogue{Passes: map[string][]recipe.Kind{}, Analyses: map[string]bool{}, Options: map[string]bool{}}
+	for _, m := range optionLine.FindAllSubmatch(options, -1) {
+		c.Options[string(m[1])] = true
+	}
+	heading := ""
+	for line := range strings.Lines(string(passes)) {
+		if !strings.HasPrefix(line, " ") {
+			heading = line
+			continue
+		}
+		name, _, _ := strings.Cut(strings.TrimSpace(line), "<")
+		unit, _, _ := strings.Cut(heading, " ")
+		kind, ofIR := passKinds[unit]
+		if strings.Contains(heading, "analyses") {
+			c.Analyses[name] = true
+		} else if ofIR && !slices.Contains(c.Passes[name], kind) {
+			c.Passes[name] = append(c.Passes[name], kind)
+		}
+	}
+	// Before LLVM 21 the list leaves out the standard pipelines.
+	for _, name := range []string{"default", "lto", "lto-pre-link", "thinlto", "thinlto-pre-link"} {
+		c.Passes[name] = []recipe.Kind{recipe.ModuleKind}
+	}
+	return c, nil
+}
+
+// Parses returns those of passes that opt accepts, parameters and all.
+func (t *Toolchain) Parses(ctx context.Context, c recipe.Catalogue, passes []recipe.Pass) ([]recipe.Pass, error) {
+	if len(passes) == 0 {
+		return nil, nil
+	}
+	_, err := proc.Tool{Args: []string{t.Path("opt"), "-disable-output", "-passes=" + c.Nest(passes).String(), "/dev/null"}}.Run(ctx)
+	switch {
+	case proc.Exited(err) == nil:
+		return passes, err
+	case len(passes) == 1:
+		return nil, nil
+	}
+	half := len(passes) / 2
+	first, err := t.Parses(ctx, c, passes[:half])
+	if err != nil {
+		return nil, err
+	}
+	second, err := t.Parses(ctx, c, passes[half:])
+	return slices.Concat(first, second), err
+}
+
+// Pipeline returns the passes that clang runs at a level, given the user's flags.
+func (t *Toolchain) Pipeline(ctx context.Context, c recipe.Catalogue, level string, flags []string) (recipe.Pipeline, error) {
+	args := slices.Concat([]string{t.Path("clang")}, flags,
+		[]string{"-" + level, "-mllvm", "-print-pipeline-passes", "-c", "-x", "ir", "/dev/null", "-o", "/dev/null"})
+	printed, err := proc.Tool{Args: args}.Run(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("clang cannot print its -%s pipeline: %w", level, err)
+	}
+	pipeline, err := recipe.ParsePipeline(string(printed))
+	if err != nil {
+		return nil, fmt.Errorf("clang's -%s pipeline: %w", level, err)
+	}
+	// LLVM prints a few passes under names that it cannot read back.
+	return c.Resolve(pipeline.Rewrite(func(p recipe.Pass) []recipe.Pass {
+		if strings.HasSuffix(p.Name, "Pass") {
+			return nil
+		}
+		return []recipe.Pass{p}
+	}))
+}

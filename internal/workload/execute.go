@@ -1,0 +1,67 @@
+package workload
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"strings"
+
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/proc"
+)
+
+// result is what one run of a workload did.
+type result struct {
+	proc.Outcome
+	files   [][]byte // as Spec.Outputs; nil for one that was not written
+	figures metric.Values
+}
+
+func (s *Set) execute(ctx context.Context, sl *slot, w *Workload, program string) (result, error) {
+	if err := sl.reset(); err != nil {
+		return result{}, err
+	}
+	return s.executeAsIs(ctx, sl, w, program)
+}
+
+func (s *Set) executeAsIs(ctx context.Context, sl *slot, w *Workload, program string) (result, error) {
+	outcome, err := s.shell(ctx, sl, strings.ReplaceAll(w.Command, Placeholder, program), w.limits)
+	if err != nil {
+		return result{}, err
+	}
+	s.peaks.Lock()
+	w.peak = w.peak.Max(outcome.Used)
+	s.peaks.Unlock()
+	// Where the program and its folder happen to lie is no part of the result.
+	anonymous := func(data []byte) []byte {
+		if !bytes.Contains(data, []byte(s.scratch.Dir)) {
+			return data
+		}
+		return []byte(strings.NewReplacer(program, Placeholder, sl.root(), "", sl.temp(), "$TMPDIR").Replace(string(data)))
+	}
+	r := result{Outcome: outcome, files: make([][]byte, len(s.outputs)), figures: metric.Values{}}
+	r.Stdout, r.Stderr = anonymous(r.Stdout), anonymous(r.Stderr)
+	if r.TimedOut || r.Exceeded != "" {
+		return r, nil
+	}
+	for i, output := range s.outputs {
+		// A copy of an old output that the run left alone does not count.
+		if info, err := os.Lstat(sl.at(output)); err == nil && info.Mode().IsRegular() && !info.ModTime().Equal(inputTime) {
+			if data, err := os.ReadFile(sl.at(output)); err == nil {
+				r.files[i] = anonymous(data)
+			}
+		}
+	}
+	for _, figure := range s.spec.Figures {
+		for line := range strings.Lines(string(r.Stderr) + "\n" + string(r.Stdout)) {
+			if value, ok := figure.Read(strings.TrimRight(line, "\r\n")); ok {
+				r.figures[figure.Name] = value
+			}
+		}
+	}
+	return r, nil
+}
+
+func (s *Set) shell(ctx context.Context, sl *slot, command string, limits proc.Usage) (proc.Outcome, error) {
+	return sl.Run(ctx, sl.at(s.dir), command, []string{"TMPDIR=" + sl.temp()}, limits)
+}

@@ -1,0 +1,277 @@
+package workload
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/memo"
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/proc"
+)
+
+// referenceLimits bound runs of standard builds, whose needs are not known yet.
+func (s *Set) referenceLimits() proc.Usage {
+	return proc.Usage{
+		Wall: s.spec.Timeout, Memory: 16 << 30, Output: 256 << 20, Processes: 1024,
+		Disk: 4<<30 + s.inputs.bytes + 4096*int64(len(s.inputs.entries)),
+	}
+}
+
+// Calibrate takes what the reference program does as the right result of each
+// workload. It refuses workloads that fail, do not repeat, or miss an input.
+func (s *Set) Calibrate(ctx context.Context, reference string) error {
+	sl := <-s.slots
+	defer func() { s.slots <- sl }()
+	written := make([]bool, len(s.outputs))
+	printed := map[string]bool{}
+	for _, w := range s.Workloads {
+		if err := s.calibrate(ctx, sl, w, reference); err != nil {
+			return err
+		}
+		// An unoptimised build can be this much slower than the reference.
+		w.limits.Wall = 100*w.peak.Wall + 10*time.Second
+		if err := s.sabotage(ctx, sl, w); err != nil {
+			return err
+		}
+		for i, file := range w.expected.files {
+			written[i] = written[i] || file != nil
+		}
+		for _, name := range w.prints {
+			printed[name] = printed[name] || w.Role == Measured
+		}
+	}
+	if i := slices.Index(written, false); i >= 0 {
+		return fmt.Errorf("--output %s: no workload writes that file", s.spec.Outputs[i])
+	}
+	for _, figure := range s.spec.Figures {
+		if !printed[figure.Name] {
+			return fmt.Errorf("--metric %s: no line that the --run workloads print has a number that matches %s", figure.Name, proc.Quote(figure.Pattern.String()))
+		}
+	}
+	return nil
+}
+
+func (s *Set) calibrate(ctx context.Context, sl *slot, w *Workload, reference string) (err error) {
+	w.limits = s.referenceLimits()
+	if w.expected, err = s.execute(ctx, sl, w, reference); err != nil {
+		return err
+	}
+	s.began = time.Now()
+	w.prints = slices.Sorted(maps.Keys(w.expected.figures))
+	hidden := map[string]bool{s.exclude: true}
+	changed, _ := sl.changes()
+	for _, path := range changed {
+		if original, ok := strings.CutPrefix(path, sl.root()); ok {
+			hidden[original] = true
+			if !slices.ContainsFunc(s.outputs, func(o string) bool { return o == original || strings.HasPrefix(o, original+"/") }) {
+				name, _ := filepath.Rel(s.dir, original)
+				w.strays = append(w.strays, name)
+			}
+		}
+	}
+	if f := s.ended(w, w.expected); f != nil {
+		return s.explainFailure(f, w.expected)
+	}
+
+	// The second run has the user's other files in view. If it agrees, that
+	// shows both that the workload repeats and that it misses no input.
+	if err := sl.reset(); err != nil {
+		return err
+	}
+	if proc.Confines() {
+		sl.showSurroundings(hidden)
+	}
+	inPlace, err := s.executeAsIs(ctx, sl, w, reference)
+	if err != nil {
+		return err
+	}
+	w.wallTime = notCPUBound(w.expected) && notCPUBound(inPlace)
+	verdict := s.judge(ctx, sl, w, inPlace)
+	if failure.Of(verdict) == nil {
+		return verdict
+	}
+	if err := s.repeats(ctx, sl, reference, func(other *Workload) bool { return other == w }); err != nil {
+		return err
+	}
+	how := "  " + failure.Of(verdict).Detail
+	if wrong, ok := errors.AsType[*wrongOutput](verdict); ok {
+		how = wrong.show("in a scratch folder", "in place")
+	}
+	return fmt.Errorf("the workload %q behaves differently away from this folder\n%s\nName the files and folders that it reads with --input.", w.Command, how)
+}
+
+// sabotage runs w on a program that only fails, to see whether w notices.
+func (s *Set) sabotage(ctx context.Context, sl *slot, w *Workload) error {
+	dir, err := s.scratch.Sub("bin")
+	if err != nil {
+		return err
+	}
+	broken, witness := filepath.Join(dir, "program"), filepath.Join(sl.temp(), "started")
+	if err := writeFile(broken, 0o700, func(to io.Writer) error {
+		_, err := fmt.Fprintf(to, "#!/bin/sh\n: >%s\nexit %d\n", witness, s.spec.ExitStatus^97)
+		return err
+	}); err != nil {
+		return err
+	}
+	trial := *w // its needs say nothing of what w needs
+	trial.limits.Wall = 2*w.peak.Wall + time.Second
+	got, err := s.execute(ctx, sl, &trial, broken)
+	if err != nil {
+		return err
+	}
+	_, notStarted := os.Stat(witness)
+	if err := s.judge(ctx, sl, &trial, got); failure.Of(err) != nil {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if notStarted != nil {
+		return fmt.Errorf("the workload %q never runs the candidate: it passes without starting %s", w.Command, Placeholder)
+	}
+	w.blind = true
+	return nil
+}
+
+// notCPUBound reports whether a run used several cores, or mostly waited. Short
+// runs always seem to wait, on the start of their processes.
+func notCPUBound(r result) bool {
+	return r.CPU > r.Used.Wall*11/10 || r.Used.Wall > 2*r.CPU+20*time.Millisecond
+}
+
+func (s *Set) explainFailure(f *failure.Failure, r result) error {
+	message := "a workload fails on the standard build, so it cannot judge candidates\n  " + f.Detail
+	lines := strings.Split(strings.TrimSpace(string(r.Stderr)), "\n")
+	for _, line := range lines[max(0, len(lines)-5):] {
+		if line != "" {
+			message += "\n  | " + excerpt(line, 0)
+		}
+	}
+	advice := fmt.Sprintf("Workloads run in a scratch folder: name what they read with --input, and have them write by relative path.\n"+
+		"If that status is right, give --exit-status %d.", r.Status)
+	switch f.Class {
+	case failure.RunTimeout:
+		advice = "If it needs longer, raise --timeout."
+	case failure.RunLimit:
+		advice = "A run may take 16 GiB of memory, 4 GiB of disk and 1,024 processes, and print 256 MiB."
+	}
+	return errors.New(message + "\n" + advice)
+}
+
+// Repeats runs the reference again and refuses a result that has changed. It
+// first lets the clock's second turn, in case the program prints the time.
+func (s *Set) Repeats(ctx context.Context, reference string) error {
+	const coarseClockLag = 20 * time.Millisecond
+	select {
+	case <-time.After(time.Until(s.began.Truncate(time.Second).Add(time.Second + coarseClockLag))):
+	case <-ctx.Done():
+	}
+	sl := <-s.slots
+	defer func() { s.slots <- sl }()
+	return s.repeats(ctx, sl, reference, everyWorkload)
+}
+
+func everyWorkload(*Workload) bool { return true }
+
+func (s *Set) repeats(ctx context.Context, sl *slot, reference string, chosen func(*Workload) bool) error {
+	_, err := s.runAll(ctx, sl, reference, chosen)
+	if wrong, ok := errors.AsType[*wrongOutput](err); ok && s.spec.Check != "" {
+		return fmt.Errorf("--check rejects a second run of the same program on %q, so it cannot judge candidates\n  %s", wrong.workload.Command, wrong.got)
+	} else if ok {
+		return fmt.Errorf("the output of %q changes from run to run, so candidates cannot be checked\n%s\n"+
+			"Skip such lines with --ignore %s, or judge the output yourself with --check.",
+			wrong.workload.Command, wrong.show("first run", "later run"), proc.Quote(wrong.ignorePattern()))
+	} else if f := failure.Of(err); f != nil {
+		return fmt.Errorf("a workload passes on some runs of the standard build and not on others, so candidates cannot be checked\n  %s", f.Detail)
+	}
+	return err
+}
+
+// Agree runs another standard build on every workload.
+// It returns that run's measurements. If the build behaves otherwise than the
+// reference, the Failure's detail shows both under their names.
+func (s *Set) Agree(ctx context.Context, program, name, referenceName string) (metric.Values, error) {
+	sl := <-s.slots
+	defer func() { s.slots <- sl }()
+	values, err := s.runAll(ctx, sl, program, everyWorkload)
+	if wrong, ok := errors.AsType[*wrongOutput](err); ok {
+		err = failure.New(failure.WrongOutput, "%s", wrong.show(referenceName, name))
+	} else if f := failure.Of(err); f != nil {
+		err = failure.New(f.Class, "  at %s, %s", name, f.Detail)
+	}
+	return values, err
+}
+
+// Tighten sets the limits for candidates, from the most that any standard build
+// has needed. A candidate may be slower by a factor of slower.
+func (s *Set) Tighten(slower int) {
+	s.peaks.Lock()
+	defer s.peaks.Unlock()
+	for _, w := range s.Workloads {
+		w.limits = proc.Usage{
+			Wall:      time.Duration(slower)*w.peak.Wall + 2*time.Second,
+			Memory:    4*w.peak.Memory + 512<<20,
+			Output:    4*w.peak.Output + 1<<20,
+			Disk:      2*w.peak.Disk + 256<<20,
+			Processes: 4*w.peak.Processes + 64,
+		}
+	}
+}
+
+// Checks reports whether the workload's result shows what the program computed,
+// and not merely that it ended.
+func (s *Set) Checks(w *Workload) bool { return !w.blind && !s.silent(w) }
+
+func (s *Set) silent(w *Workload) bool {
+	for range s.judged(w.expected.Stdout) {
+		return false
+	}
+	return !slices.ContainsFunc(w.expected.files, func(file []byte) bool { return len(file) > 0 })
+}
+
+// Notes returns what the user should know about the workloads' strength.
+func (s *Set) Notes() []string {
+	var notes []string
+	if !proc.Confines() {
+		notes = append(notes, "this kernel lacks Landlock (Linux 5.19 or later), so candidates are not kept from writing outside their scratch folder")
+	}
+	for _, w := range s.Workloads {
+		if w.blind {
+			notes = append(notes, fmt.Sprintf("the workload %q passes even when the program fails, so it checks nothing", w.Command))
+		} else if s.silent(w) {
+			notes = append(notes, fmt.Sprintf("the workload %q prints nothing, so only its exit status is checked; print results, or name files with --output", w.Command))
+		}
+		if len(w.strays) > 0 {
+			notes = append(notes, fmt.Sprintf("the workload %q writes %s, which is not checked; if it matters, add --output %s", w.Command, w.strays[0], proc.Quote(w.strays[0])))
+		}
+	}
+	return notes
+}
+
+// Key hashes the workloads, their rules and their inputs.
+func (s *Set) Key() memo.Key {
+	spec := s.spec
+	key := s.inputs.hash.With(spec.Runs...).With(spec.Screens...).With(spec.Holdouts...).With(spec.Outputs...).With(spec.Ignore...)
+	for _, figure := range spec.Figures {
+		key = key.With(figure.Name, figure.Pattern.String())
+	}
+	return key.With(spec.Check, fmt.Sprint(spec.Tolerance, spec.AbsTolerance, spec.ExitStatus))
+}
+
+// Duration returns how long the measured workloads took on the reference.
+func (s *Set) Duration() (total time.Duration) {
+	for _, w := range s.Workloads {
+		if w.Role == Measured {
+			total += w.expected.Used.Wall
+		}
+	}
+	return total
+}
