@@ -39,6 +39,9 @@ func (w walk) from(ctx context.Context, at state) (state, error) {
 			at = end
 			break
 		}
+		if f := w.b.edges.Failed(toEnd); f != nil {
+			return state{}, f
+		}
 		visited = append(visited, toEnd)
 		oneStep := at.key.With(w.settings, memo.Key{}.With(step).String())
 		var err error

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"time"
 
@@ -52,7 +53,7 @@ func (p *programFlags) register(cmd *cobra.Command) {
 }
 
 func registerLLVM(cmd *cobra.Command, choice *string) {
-	cmd.Flags().StringVar(choice, "llvm", "", "the LLVM to use: a `version` or a path (default the newest found)")
+	cmd.Flags().StringVar(choice, "llvm", os.Getenv("PASSTUNE_LLVM"), "the LLVM to use: a `version` or a path; without it $PASSTUNE_LLVM, or the newest found")
 }
 
 // maxJobs is far above any machine's cores; each job is two processes.

@@ -67,6 +67,12 @@ func (c *Cache[V]) Get(key Key) (V, bool) {
 	return e.value, ok && e.failed == nil
 }
 
+// Failed returns the failure that Do has remembered under key, or nil.
+func (c *Cache[V]) Failed(key Key) *failure.Failure {
+	e, _ := c.get(key)
+	return e.failed
+}
+
 // Put stores value under key.
 func (c *Cache[V]) Put(key Key, value V) { c.put(key, entry[V]{value: value}) }
 

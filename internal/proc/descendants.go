@@ -13,16 +13,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// descendants lists the processes below pid. One that forks meanwhile may have
+// Descendants lists the processes below pid. One that forks meanwhile may have
 // children that are missed.
-func descendants(pid int) []int {
+func Descendants(pid int) []int {
 	var found []int
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
 	for _, list := range lists {
 		text, _ := os.ReadFile(list)
 		for field := range strings.FieldsSeq(string(text)) {
 			if child, err := strconv.Atoi(field); err == nil {
-				found = append(append(found, child), descendants(child)...)
+				found = append(append(found, child), Descendants(child)...)
 			}
 		}
 	}
@@ -37,7 +37,7 @@ func killDescendants() {
 			return
 		}
 		if pid == 0 {
-			for _, pid := range descendants(os.Getpid()) {
+			for _, pid := range Descendants(os.Getpid()) {
 				_ = unix.Kill(pid, unix.SIGKILL)
 			}
 			time.Sleep(time.Millisecond)
@@ -47,7 +47,7 @@ func killDescendants() {
 
 // usageNow measures this process's descendants and their folder.
 func usageNow(dir string) Usage {
-	processes := descendants(os.Getpid())
+	processes := Descendants(os.Getpid())
 	u := Usage{Processes: len(processes), Disk: diskUsage(dir)}
 	for _, pid := range processes {
 		u.Memory += resident(pid)

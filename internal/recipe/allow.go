@@ -87,7 +87,7 @@ func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) 
 		})
 	}
 	for _, row := range optionRows {
-		if c.Options[row.Name] && !when.OrderOnly && row.suits(when) && (row.Tier == StandardTier || allChecked) {
+		if c.Options[row.Name] && !when.OrderOnly && row.suits(when) && (row.Tier == StandardTier || allChecked || maskable && row.Pass != "") {
 			s.Options = append(s.Options, row)
 		}
 	}

@@ -49,9 +49,6 @@ func NewCleaner(r recipe.Recipe) *Cleaner {
 	return c
 }
 
-// Recipe returns the shortest recipe so far.
-func (c *Cleaner) Recipe() recipe.Recipe { return c.without(nil) }
-
 func (c *Cleaner) without(group []int) recipe.Recipe {
 	return c.whole.Without(func(i int) bool { return c.removed[i] || slices.Contains(group, i) }).Compact()
 }

@@ -62,9 +62,12 @@ func (m *moves) setOption(u recipe.Unit, row recipe.OptionRow, first bool) edit 
 		}
 		return &u.Options
 	}
-	option := row.Option(row.Values[0])
+	option := row.Settings()[0]
 	if !first {
-		option = row.Option(choose(m.random, row.Values))
+		option = choose(m.random, row.Settings())
+	}
+	if row.Tier == recipe.Experimental && len(m.space.Unchecked) > 0 {
+		return m.setMaskedOption(u, row, option)
 	}
 	unset := slices.Contains(*list(&u), option)
 	return edit{grows: !unset, apply: func(u recipe.Unit) (recipe.Unit, bool) {
@@ -74,6 +77,24 @@ func (m *moves) setOption(u recipe.Unit, row recipe.OptionRow, first bool) edit 
 			*options = recipe.WithOption(*options, option)
 		}
 		return u, true
+	}}
+}
+
+// setMaskedOption gives an experimental option to a stage that leaves out the
+// unchecked functions, together with the pass that heeds it.
+func (m *moves) setMaskedOption(u recipe.Unit, row recipe.OptionRow, option string) edit {
+	var masked []int
+	for i, s := range u.Stages {
+		if len(s.Except) > 0 {
+			masked = append(masked, i)
+		}
+	}
+	stage := choose(m.random, masked)
+	passes := []recipe.Pass{recipe.NewPass(row.Pass, m.newTag()), recipe.NewPass("simplifycfg", m.newTag())}
+	return edit{grows: true, apply: func(u recipe.Unit) (recipe.Unit, bool) {
+		s := u.Stages[stage]
+		s.Options = recipe.WithOption(s.Options, option)
+		return m.insertAt(u.WithStage(stage, s), place{stage: stage}, passes...)
 	}}
 }
 

@@ -1,0 +1,64 @@
+version: "2"
+
+linters:
+  enable:
+    - depguard
+    - errorlint
+    - gocognit
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+  settings:
+    gocognit:
+      min-complexity: 35
+    misspell:
+      locale: UK
+    staticcheck:
+      # Errors are shown to users as they are, and may end in a sentence of advice.
+      checks: [all, -ST1005]
+    revive:
+      enable-default-rules: true
+      rules:
+        - name: error-strings
+          disabled: true
+    depguard:
+      rules:
+        pure:
+          files:
+            - "**/internal/{failure,ir,metric,recipe,search,stats,suggest}/*.go"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/passtune/passtune/internal/failure
+            - github.com/passtune/passtune/internal/metric
+            - github.com/passtune/passtune/internal/recipe
+            - github.com/passtune/passtune/internal/stats
+            - github.com/passtune/passtune/internal/suggest
+          deny:
+            - { pkg: github.com/passtune/passtune, desc: pure packages import only each other }
+            - { pkg: os, desc: pure packages do no I/O }
+            - { pkg: io/fs, desc: pure packages do no I/O }
+            - { pkg: net, desc: pure packages do no I/O }
+            - { pkg: syscall, desc: pure packages do no I/O }
+            - { pkg: time, desc: pure packages know no clock }
+        llvm-in-workers:
+          files: [$all, "!**/internal/build/serve.go"]
+          deny:
+            - { pkg: github.com/passtune/passtune/internal/llvm, desc: only a worker process may load libLLVM }
+        through-eval:
+          files: ["**/internal/{cli,doctor,store,study}/*.go"]
+          deny:
+            - { pkg: github.com/passtune/passtune/internal/target, desc: linking goes through eval }
+        processes:
+          files: ["**/internal/**", "!**/internal/proc/*.go", "!**/internal/toolchain/toolchain.go", "!$test"]
+          deny:
+            - { pkg: os/exec, desc: package proc owns child processes }
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,1 @@
+#include <jsmn.h>

@@ -1,0 +1,94 @@
+// Package e2e tests passtune through its command line, on each LLVM that CI covers.
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/passtune/passtune/internal/llvmtest"
+	"github.com/passtune/passtune/internal/toolchain"
+)
+
+// binDir holds the passtune under test.
+var binDir string
+
+func TestMain(m *testing.M) { os.Exit(buildAndRun(m)) }
+
+func buildAndRun(m *testing.M) int {
+	var err error
+	if binDir, err = os.MkdirTemp("", "passtune-e2e"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(binDir)
+	build := exec.Command("go", "build", "-o", binDir, "../cmd/passtune")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		fmt.Printf("%v\n%s", err, out)
+		return 1
+	}
+	return m.Run()
+}
+
+func TestScripts(t *testing.T) {
+	root, err := filepath.Abs("..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Reading the sources makes go test's cache notice when they change.
+	for _, pattern := range []string{"internal/*/*.go", "internal/*/*/*.c", "e2e/testdata/programs/*", "examples/*/*.*"} {
+		paths, _ := filepath.Glob(filepath.Join(root, pattern))
+		for _, path := range paths {
+			_, _ = os.Stat(path)
+		}
+	}
+	newest, err := toolchain.Find(t.Context(), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	llvmtest.Each(t, func(t *testing.T, tc *toolchain.Toolchain) {
+		testscript.Run(t, testscript.Params{
+			Dir:                 "testdata/scripts",
+			RequireExplicitExec: true,
+			Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+			Condition: func(name string) (bool, error) {
+				if name != "newer" {
+					return false, errors.New("unknown condition " + name)
+				}
+				return tc.Major < 21 && newest.Major >= 21, nil
+			},
+			Setup: func(env *testscript.Env) error {
+				env.Setenv("PATH", binDir+":"+tc.Bin+":"+os.Getenv("PATH"))
+				env.Setenv("PASSTUNE_LLVM", tc.Bin)
+				env.Setenv("LLVM", tc.Bin)
+				env.Setenv("NEWER", newest.Bin)
+				env.Setenv("ROOT", root)
+				env.Setenv("PROGRAMS", filepath.Join(root, "e2e", "testdata", "programs"))
+				return nil
+			},
+		})
+	})
+}
+
+// exits is the script command "exits STATUS PROGRAM ARGS...".
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	want, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	got := 0
+	if err := ts.Exec(args[1], args[2:]...); err != nil {
+		exit, ok := errors.AsType[*exec.ExitError](err)
+		if !ok {
+			ts.Fatalf("%v", err)
+		}
+		got = exit.ExitCode()
+	}
+	if got != want {
+		ts.Fatalf("exit status %d, want %d", got, want)
+	}
+}

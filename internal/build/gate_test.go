@@ -1,0 +1,118 @@
+package build
+
+import (
+	"flag"
+	"fmt"
+	"hash/crc32"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/llvmtest"
+	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/target"
+	"github.com/passtune/passtune/internal/toolchain"
+)
+
+var csmithPrograms = flag.Int("csmith", 2, "how many Csmith programs TestAllowListKeepsResults tries")
+
+// TestAllowListKeepsResults is the gate of the allow-list: every row, with every
+// value, must leave the output of each program as it is at -O0. Before adding a
+// row, run it with -csmith 100.
+func TestAllowListKeepsResults(t *testing.T) {
+	t.Parallel()
+	programs := map[string][]string{
+		"numeric":    {"testdata/numeric.c"},
+		"shared":     {"testdata/numeric.c", "-fPIC"},
+		"exceptions": {"testdata/exceptions.cpp"},
+	}
+	for seed := 1; seed <= *csmithPrograms; seed++ {
+		dir := t.TempDir()
+		must(proc.Tool{Dir: dir, Args: []string{"csmith", "--seed", fmt.Sprint(seed), "--max-funcs", "5", "-o", "random.c"}}.Run(t.Context()))
+		programs[fmt.Sprint("csmith", seed)] = []string{filepath.Join(dir, "random.c"), "-w", "-I/usr/include/csmith"}
+	}
+	llvmtest.Each(t, func(t *testing.T, tc *toolchain.Toolchain) {
+		for name, args := range programs {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				r := newRig(t, tc, DefaultLimits, args[0], args[1:]...)
+				want, err := r.output(r.stock(recipe.Unit{Level: "O0"}))
+				if exit := proc.Exited(err); exit != nil && exit.TimedOut && strings.HasPrefix(name, "csmith") {
+					return // Csmith does not promise that its programs end
+				} else if err != nil {
+					t.Fatal(err)
+				}
+				random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(name))), 0))
+				units := slices.Concat(r.everyRow(recipe.Small, "Oz", random), r.everyRow(recipe.Fast, "O3", random))
+				r.checkOutputs(units, want)
+			})
+		}
+	})
+}
+
+func (r rig) checkOutputs(units []recipe.Unit, want string) {
+	refused := 0
+	for _, u := range units {
+		object, err := r.Engine(r.Context(), only(u))
+		if failure.Of(err) != nil { // a crash of LLVM costs a candidate, and harms nobody
+			r.Logf("%v\n%s", err, only(u).Identity())
+			refused++
+		} else if got, err := r.output(must(object, err)); err != nil || got != want {
+			r.Errorf("got %q, %v; want %q, with\n%s", got, err, want, must(only(u).MarshalText()))
+		}
+	}
+	if refused > len(units)/3 {
+		r.Errorf("%d of %d recipes did not compile", refused, len(units))
+	}
+}
+
+// everyRow deals all passes, parameters and values out to a few recipes.
+func (r rig) everyRow(aim recipe.Aim, level string, random *rand.Rand) []recipe.Unit {
+	units := slices.Repeat([]recipe.Unit{r.level(level)}, 9)
+	space := r.space(aim)
+	for _, row := range space.Options {
+		for i, to := range random.Perm(len(units))[:len(row.Settings())] {
+			units[to] = withOption(units[to], row, row.Settings()[i])
+		}
+	}
+	for _, row := range space.Passes {
+		for _, param := range append([]string{""}, row.Params...) {
+			pass := recipe.NewPass(row.Name, row.Name+param)
+			if param != "" {
+				pass = pass.WithParam(param)
+			}
+			to, stage := random.IntN(len(units)), random.IntN(2)
+			s := units[to].Stages[stage]
+			leaves := s.Passes.Leaves()
+			edited, _ := s.Passes.Replace(leaves[random.IntN(len(leaves))].Tag, func(p recipe.Pass) []recipe.Pass {
+				return []recipe.Pass{p, pass}
+			})
+			s.Passes = r.catalogue.Nest(edited)
+			units[to] = units[to].WithStage(stage, s)
+		}
+	}
+	return units
+}
+
+// output links an object and runs it. Code fit for a shared library runs as one.
+func (r rig) output(object target.Object) (string, error) {
+	dir := r.TempDir()
+	must(0, os.WriteFile(filepath.Join(dir, "code.o"), object.Bytes, 0o600))
+	link := func(args ...string) {
+		must(proc.Tool{Dir: dir, Args: append([]string{r.tc.Path("clang++"), "-fuse-ld=lld"}, args...)}.Run(r.Context()))
+	}
+	input := "code.o"
+	if r.program.Machine.Shared {
+		link("-shared", input, "-o", "libcode.so")
+		input = "./libcode.so"
+	}
+	link(input, "-o", "program")
+	out, err := proc.Tool{Dir: dir, Args: []string{"./program"}, Timeout: 3 * time.Second}.Run(r.Context())
+	return string(out), err
+}

@@ -1,0 +1,25 @@
+// Package llvmtest gives tests the real LLVM installations to run on.
+package llvmtest
+
+import (
+	"cmp"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/passtune/passtune/internal/toolchain"
+)
+
+// Each runs test on LLVM 22 and 19, or on the versions or paths listed, with
+// spaces, in $PASSTUNE_TEST_LLVM. One that is missing fails the test.
+func Each(t *testing.T, test func(*testing.T, *toolchain.Toolchain)) {
+	t.Helper()
+	for _, choice := range strings.Fields(cmp.Or(os.Getenv("PASSTUNE_TEST_LLVM"), "22 19")) {
+		tc, err := toolchain.Find(t.Context(), choice)
+		if err != nil {
+			t.Fatalf("%v\n('make test' installs what the tests need)", err)
+		}
+		t.Run("llvm"+strconv.Itoa(tc.Major), func(t *testing.T) { test(t, tc) })
+	}
+}
