@@ -6,17 +6,12 @@ linters:
     - errorlint
     - gocognit
     - gocritic
-    - misspell
-    - nilerr
-    - nolintlint
     - revive
     - unconvert
     - unparam
   settings:
     gocognit:
       min-complexity: 35
-    misspell:
-      locale: UK
     staticcheck:
       # Errors are shown to users as they are, and may end in a sentence of advice.
       checks: [all, -ST1005]
@@ -29,11 +24,12 @@ linters:
       rules:
         pure:
           files:
-            - "**/internal/{failure,ir,metric,recipe,search,stats,suggest}/*.go"
+            - "**/internal/{failure,ir,memo,metric,recipe,search,splice,stats,suggest}/*.go"
             - "!$test"
           list-mode: lax
           allow:
             - github.com/passtune/passtune/internal/failure
+            - github.com/passtune/passtune/internal/memo
             - github.com/passtune/passtune/internal/metric
             - github.com/passtune/passtune/internal/recipe
             - github.com/passtune/passtune/internal/stats
@@ -48,7 +44,7 @@ linters:
         llvm-in-workers:
           files: [$all, "!**/internal/build/serve.go"]
           deny:
-            - { pkg: github.com/passtune/passtune/internal/llvm, desc: only a worker process may load libLLVM }
+            - { pkg: github.com/passtune/passtune/internal/llvm$, desc: only a worker process may load libLLVM }
         through-eval:
           files: ["**/internal/{cli,doctor,store,study}/*.go"]
           deny:

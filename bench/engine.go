@@ -28,7 +28,7 @@ type duel struct {
 }
 
 // engine compares measure with one opt and one llc for each pipeline, on the same
-// bitcode. passtune's time includes its start and its checks.
+// bitcode and on one core each. passtune's time includes its start and its checks.
 func (b *bench) engine(ctx context.Context) error {
 	catalogue, err := b.tc.Catalogue(ctx)
 	if err != nil {
@@ -99,22 +99,26 @@ func (b *bench) duel(ctx context.Context, name, dir string, stream []string) (d 
 	if err != nil {
 		return d, err
 	}
-	lines, cpu, err := execute(ctx, dir, nil, b.passtune, "measure", "--llvm", b.tc.Bin, "--no-run", "--json", "--pipelines", "pipelines.txt", "lib.bc")
-	if err != nil {
-		return d, err
-	}
-	d.Engine = cpu.Seconds()
-	measured := json.NewDecoder(bytes.NewReader(lines))
-	for _, pipeline := range stream {
-		var ours struct{ Metrics struct{ Size int } }
-		if err := measured.Decode(&ours); err != nil {
-			return d, err
+	// The machine's speed drifts, so the two take turns: passtune does the whole
+	// stream before each half of the stock tools' work.
+	const turns = 2
+	var measured []struct{ Metrics struct{ Size int } }
+	for i, pipeline := range stream {
+		if i%(len(stream)/turns+1) == 0 {
+			lines, cpu, err := execute(ctx, dir, nil, b.passtune, "measure", "--llvm", b.tc.Bin, "--jobs", "1", "--no-run", "--json", "--pipelines", "pipelines.txt", "lib.bc")
+			if err == nil {
+				err = json.Unmarshal(fmt.Appendf(nil, "[%s]", bytes.ReplaceAll(bytes.TrimSpace(lines), []byte("\n"), []byte(","))), &measured)
+			}
+			if err != nil {
+				return d, err
+			}
+			d.Engine += cpu.Seconds() / turns
 		}
 		size, seconds, err := b.stockSize(ctx, dir, pipeline)
 		if err != nil {
 			return d, err
 		}
-		if d.Stock += seconds; size == ours.Metrics.Size {
+		if d.Stock += seconds; size == measured[i].Metrics.Size {
 			d.Equal++
 		}
 	}

@@ -76,11 +76,11 @@ func run(ctx context.Context) (err error) {
 	llvm := flag.String("llvm", "", "the LLVM to use (default the newest)")
 	only := flag.String("only", "", "the programs to run, with commas; dev for all that are not set aside")
 	chosen := flag.String("suites", "size,engine,memory", "the suites to run")
-	quick := flag.Bool("quick", false, "a third of the budget, shorter streams and a one-minute memory study")
+	quick := flag.Bool("quick", false, "a quarter of the budget, shorter streams and a one-minute memory study")
 	flag.IntVar(&b.seed, "seed", 1, "the seed of the studies and the streams")
 	flag.Parse()
 	if *quick {
-		b.budget, b.memoryBudget, b.stream = 20*time.Second, time.Minute, 50
+		b.budget, b.memoryBudget, b.stream = 15*time.Second, time.Minute, 40
 	}
 	if b.only, err = selectPrograms(*only); err != nil {
 		return err

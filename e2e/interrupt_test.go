@@ -149,19 +149,20 @@ func TestNoWorkloadOutlivesKill(t *testing.T) {
 
 func TestStudyOutlivesItsWorkers(t *testing.T) {
 	eachProject(t, func(p project) {
-		cmd := p.start(p.tune("--evaluations", "100"))
+		cmd := p.start(p.tune("--evaluations", "300"))
 		p.await("the search", func() bool { return p.result().Format != 0 })
 		p.await("a reproducer", func() bool {
 			for _, pid := range children(cmd, "pt-worker") {
 				_ = syscall.Kill(pid, syscall.SIGKILL)
 			}
 			time.Sleep(50 * time.Millisecond)
-			return p.read("passtune-out/failures/optimiser-crash-1.sh") != nil
+			scripts, _ := filepath.Glob(filepath.Join(p.dir, "passtune-out/failures/*-crash-1.sh"))
+			return len(scripts) > 0
 		})
 		if err := cmd.Wait(); err != nil {
 			p.Fatal(err)
 		}
-		if r := p.result(); r.Search.Failures[failure.OptimiserCrash] == 0 || r.Search.Evaluations != 100 || !r.Best.Validated {
+		if r := p.result(); r.Search.Failures[failure.OptimiserCrash]+r.Search.Failures[failure.CodegenCrash] == 0 || r.Search.Evaluations != 300 || !r.Best.Validated {
 			p.Errorf("%+v", r)
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -213,6 +214,29 @@ func TestWorkerIsReplaced(t *testing.T) {
 			}
 			if r.fast(r.level("O2")).Code() != r.stock(recipe.Unit{Level: "O2"}).Code() {
 				t.Error("the next candidate came out wrong")
+			}
+		}
+	})
+}
+
+// The file has jump tables, constant pools and short calls between functions, which
+// are what a splice could get wrong.
+func TestSplicedCodeEqualsWholeCode(t *testing.T) {
+	t.Parallel()
+	llvmtest.Each(t, func(t *testing.T, tc *toolchain.Toolchain) {
+		for _, flags := range [][]string{nil, {"-fPIC", "-ffunction-sections", "-fstack-protector-all"}, {"-march=haswell"}} {
+			r := newRig(t, tc, DefaultLimits, "testdata/numeric.c", flags...)
+			for _, function := range []string{"", "sum", "pressure", "wavefront", "main"} {
+				u := r.level("Os")
+				u.Stages = append(u.Stages, recipe.Stage{Functions: []string{function}, Passes: r.passes("reg2mem")})
+				spliced, want := r.fast(u), r.stock(u)
+				if spliced.Code() != want.Code() {
+					t.Errorf("with %q, a change to %q gives other code than stock tools", flags, function)
+				}
+				// Only a splice leaves labels of this form for the linker.
+				if !regexp.MustCompile(`\.L[0-9a-f]{16}_\d`).Match(spliced.Bytes) {
+					t.Errorf("with %q, nothing was spliced", flags)
+				}
 			}
 		}
 	})

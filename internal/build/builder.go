@@ -5,7 +5,6 @@
 package build
 
 import (
-	"sync/atomic"
 	"time"
 
 	"github.com/passtune/passtune/internal/ir"
@@ -17,10 +16,11 @@ import (
 
 // Capacities of the caches, in bytes.
 const (
-	stateBytes  = 96 << 20
-	objectBytes = 32 << 20
-	indexBytes  = 8 << 20
-	frontBytes  = 4 << 30 // in effect unbounded: a program has one entry for each file and level
+	stateBytes    = 96 << 20
+	functionBytes = 48 << 20
+	objectBytes   = 32 << 20
+	indexBytes    = 8 << 20
+	frontBytes    = 4 << 30 // in effect unbounded: a program has one entry for each file and level
 )
 
 // Limits bound one step of a candidate's compilation. Both grow with the
@@ -35,19 +35,20 @@ var DefaultLimits = Limits{Time: 5 * time.Second, Memory: 1 << 30}
 
 // Builder builds one program. It is safe for concurrent use.
 type Builder struct {
-	tc        *toolchain.Toolchain
-	program   *program.Program
-	scratch   *proc.Scratch
-	least     Limits
-	workers   chan *worker // idle ones; taking one is also the right to use a core
-	stockOnly atomic.Bool  // the engine uses stock tools
+	tc      *toolchain.Toolchain
+	program *program.Program
+	scratch *proc.Scratch
+	least   Limits
+	workers chan *worker // idle ones; taking one is also the right to use a core
+	mode    mode         // set before any concurrent use
 
-	fronts   *memo.Cache[state]
-	modules  *memo.Cache[ir.Module]
-	states   *memo.Cache[[]byte]   // bitcode, by its own hash
-	edges    *memo.Cache[memo.Key] // (state, options, steps) → state
-	prefixes *memo.Cache[struct{}] // how earlier pipelines began
-	objects  *memo.Cache[[]byte]   // (state, level, options) → object
+	fronts    *memo.Cache[state]
+	modules   *memo.Cache[ir.Module]
+	states    *memo.Cache[[]byte]   // bitcode, by its own hash
+	edges     *memo.Cache[memo.Key] // (state, options, steps) → state
+	prefixes  *memo.Cache[struct{}] // how earlier pipelines began
+	functions *memo.Cache[[]byte]   // (function, level, options) → assembly
+	objects   *memo.Cache[[]byte]   // (state, level, options) → object
 }
 
 // New returns a Builder that uses up to jobs cores. The caller must Close it.
@@ -55,16 +56,17 @@ func New(tc *toolchain.Toolchain, p *program.Program, scratch *proc.Scratch, job
 	length := func(b []byte) int { return len(b) }
 	b := &Builder{
 		tc: tc, program: p, scratch: scratch, least: least,
-		workers:  make(chan *worker, jobs),
-		fronts:   memo.New(frontBytes, func(s state) int { return len(s.bitcode) }),
-		modules:  memo.New[ir.Module](frontBytes, nil),
-		states:   memo.New(stateBytes, length),
-		edges:    memo.New[memo.Key](indexBytes, nil),
-		prefixes: memo.New[struct{}](indexBytes, nil),
-		objects:  memo.New(objectBytes, length),
+		workers:   make(chan *worker, jobs),
+		fronts:    memo.New(frontBytes, func(s state) int { return len(s.bitcode) }),
+		modules:   memo.New[ir.Module](frontBytes, nil),
+		states:    memo.New(stateBytes, length),
+		edges:     memo.New[memo.Key](indexBytes, nil),
+		prefixes:  memo.New[struct{}](indexBytes, nil),
+		functions: memo.New(functionBytes, length),
+		objects:   memo.New(objectBytes, length),
 	}
 	for range jobs {
-		b.workers <- newWorker(tc.Library, scratch)
+		b.workers <- newWorker(b)
 	}
 	return b
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"github.com/passtune/passtune/internal/failure"
@@ -25,17 +24,26 @@ func newState(bitcode []byte) state { return state{memo.Sum(bitcode), bitcode} }
 // executor does the steps that the caches cannot answer.
 type executor interface {
 	optimise(ctx context.Context, in state, options []string, passes string, limits Limits) (state, error)
-	generate(ctx context.Context, in state, u unit, options []string, limits Limits) ([]byte, error)
+	generate(ctx context.Context, in state, u unit, limits Limits) ([]byte, error)
 }
+
+// mode is how the engine works, from the fastest way to the surest.
+type mode int
+
+const (
+	spliced   mode = iota // in libLLVM, reusing the code of functions
+	whole                 // in libLLVM
+	stockOnly             // with opt and clang
+)
 
 // Engine builds r, doing only the work that no earlier recipe has done. Its
 // objects rank candidates; what is delivered comes from Stock. Every unit of r
 // must have stages.
 func (b *Builder) Engine(ctx context.Context, r recipe.Recipe) (target.Object, error) {
-	return b.engine(ctx, r, b.stockOnly.Load())
+	return b.engine(ctx, r, b.mode)
 }
 
-func (b *Builder) engine(ctx context.Context, r recipe.Recipe, stock bool) (target.Object, error) {
+func (b *Builder) engine(ctx context.Context, r recipe.Recipe, how mode) (target.Object, error) {
 	units, err := b.lower(ctx, r)
 	if err != nil {
 		return target.Object{}, err
@@ -43,14 +51,12 @@ func (b *Builder) engine(ctx context.Context, r recipe.Recipe, stock bool) (targ
 	w := <-b.workers
 	defer func() { b.workers <- w }()
 	var x executor = w
-	if stock {
+	if w.splice = how == spliced; how == stockOnly {
 		x = stockTools{b}
-	} else if err := w.load(ctx); err != nil {
-		return target.Object{}, err
 	}
 	objects := make([][]byte, len(units))
 	for i, u := range units {
-		if objects[i], err = b.buildUnit(ctx, x, u); err != nil {
+		if objects[i], err = b.buildUnit(ctx, x, how, u); err != nil {
 			return target.Object{}, err
 		}
 	}
@@ -62,46 +68,55 @@ func (b *Builder) engine(ctx context.Context, r recipe.Recipe, stock bool) (targ
 	return target.ReadObject(objects[0])
 }
 
-// CheckEngine builds r both in libLLVM and with stock tools, and returns the
-// stock tools' object. If the two differ, Engine uses stock tools from then on,
-// and slow says why.
+// CheckEngine builds r with stock tools and returns that object. From then on
+// Engine works in the fastest way that gave the same; if that is with stock tools,
+// slow says why. No other build may be under way.
 func (b *Builder) CheckEngine(ctx context.Context, r recipe.Recipe) (stock target.Object, slow string, err error) {
-	var fast target.Object
-	var fastErr error
+	var unusable error
 	var both sync.WaitGroup
-	both.Go(func() { fast, fastErr = b.engine(ctx, r, false) })
-	stock, err = b.engine(ctx, r, true)
-	both.Wait()
-	switch {
-	case fastErr != nil && (err == nil || failure.Of(fastErr) == nil):
-		slow = fastErr.Error()
-	case fastErr == nil && (err != nil || fast.Code() != stock.Code()):
-		slow = "with these flags libLLVM's code differs from clang's"
+	both.Go(func() {
+		w := <-b.workers
+		unusable = w.load(ctx)
+		if b.workers <- w; unusable == nil {
+			_, _ = b.engine(ctx, r, spliced) // fills the caches meanwhile
+		}
+	})
+	stock, err = b.engine(ctx, r, stockOnly)
+	if both.Wait(); unusable != nil {
+		b.mode = stockOnly
+		return stock, unusable.Error(), err
 	}
-	b.stockOnly.Store(slow != "")
+	for b.mode = spliced; b.mode < stockOnly; b.mode++ {
+		fast, fastErr := b.engine(ctx, r, b.mode)
+		switch {
+		case fastErr != nil && (err == nil || failure.Of(fastErr) == nil):
+			slow = fastErr.Error()
+		case fastErr == nil && (err != nil || fast.Code() != stock.Code()):
+			slow = "with these flags libLLVM's code differs from clang's"
+		default:
+			return stock, "", err
+		}
+	}
 	return stock, slow, err
 }
 
-func (b *Builder) buildUnit(ctx context.Context, x executor, u unit) ([]byte, error) {
+func (b *Builder) buildUnit(ctx context.Context, x executor, how mode, u unit) ([]byte, error) {
 	at, err := b.front(ctx, u.module)
 	if err != nil {
 		return nil, err
 	}
 	limits := b.limits(at)
-	_, stock := x.(stockTools)
-	executorName := fmt.Sprint(stock)
 	for _, s := range u.stages {
-		if stock { // a process for each step would cost more than it saves
+		if how == stockOnly { // a process for each step would cost more than it saves
 			s.steps = []string{recipe.JoinSteps(s.steps)}
 		}
-		walk := walk{b, x, limits, s, memo.Key{}.With(executorName).With(s.options...).String()}
+		walk := walk{b, x, limits, s, memo.Key{}.With(fmt.Sprint(how == stockOnly)).With(s.options...).String()}
 		if at, err = walk.from(ctx, at); err != nil {
 			return nil, err
 		}
 	}
-	options := slices.Concat(b.program.Machine.Optimiser, b.program.Machine.Codegen, u.codegen)
-	return b.objects.Do(at.key.With(executorName, u.level).With(u.codegen...), func() ([]byte, error) {
-		return x.generate(ctx, at, u, options, limits)
+	return b.objects.Do(at.key.With(fmt.Sprint(how), u.level).With(u.codegen...), func() ([]byte, error) {
+		return x.generate(ctx, at, u, limits)
 	})
 }
 

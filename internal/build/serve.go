@@ -2,10 +2,13 @@ package build
 
 import (
 	"context"
+	"slices"
 
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/llvm"
+	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/splice"
 )
 
 // ServeWorker does a worker's job if this process is one, and reports whether it
@@ -16,25 +19,57 @@ func ServeWorker() bool {
 	}
 	var s server
 	proc.Serve(func(_ context.Context, r request) reply {
-		data, class, err := s.answer(r)
+		answer, class, err := s.answer(r)
 		if err != nil {
 			return reply{Failure: failure.New(class, "%.500s", err)}
 		}
-		return reply{Data: data}
+		return answer
 	})
 	return true
+}
+
+// task is what a request asks a worker to do with its module.
+type task int
+
+const (
+	loadTask     task = iota // nothing: only load the library
+	optimiseTask             // run Passes, and return bitcode
+	surveyTask               // verify it and, with Splice, return its functions' keys
+	generateTask             // return an object; with Kept, also the code of fresh functions
+)
+
+type request struct {
+	Task    task
+	Library string
+	Memory  int64
+	Bitcode []byte // nil: go on with the module that the last request left
+	Options []string
+	Passes  string
+	Splice  bool
+	Level   int
+	Kept    [][]byte // by function: its code, if known
+}
+
+type reply struct {
+	Data    []byte
+	Keys    []memo.Key
+	Fresh   [][]byte
+	Failure *failure.Failure
 }
 
 type server struct {
 	library *llvm.Library
 	module  *llvm.Module
+	// From the last survey.
+	keys      []memo.Key
+	assembler []string
 }
 
-// answer returns a step's product, or an error and its class.
-func (s *server) answer(r request) (data []byte, class failure.Class, err error) {
+// answer returns a reply, or an error and its class.
+func (s *server) answer(r request) (out reply, class failure.Class, err error) {
 	if s.library == nil {
 		if s.library, err = llvm.Open(r.Library); err != nil {
-			return nil, failure.OptimiserCrash, err
+			return out, failure.OptimiserCrash, err
 		}
 	}
 	proc.LimitOwnMemory(r.Memory)
@@ -44,20 +79,42 @@ func (s *server) answer(r request) (data []byte, class failure.Class, err error)
 			s.module.Close()
 		}
 		if s.module, err = s.library.Parse(r.Bitcode); err != nil {
-			return nil, failure.InvalidIR, err
+			return out, failure.InvalidIR, err
 		}
 	}
-	switch {
-	case r.Generate:
-		if err := s.module.Verify(); err != nil {
-			return nil, failure.InvalidIR, err
-		}
-		data, err = s.module.Object(r.Level)
-		return data, failure.CodegenCrash, err
-	case r.Passes != "":
+	switch r.Task {
+	case optimiseTask:
 		if err = s.module.Run(r.Passes); err == nil {
-			data, err = s.module.Bitcode()
+			out.Data, err = s.module.Bitcode()
 		}
+		return out, failure.OptimiserCrash, err
+	case surveyTask:
+		if err = s.module.Verify(); err == nil && r.Splice {
+			var text []byte
+			text, err = s.module.Text()
+			s.keys, s.assembler = splice.Keys(text), splice.AssemblerOptions(text)
+			out.Keys = s.keys
+		}
+		return out, failure.InvalidIR, err
+	case generateTask:
+		out, err = s.generate(r)
 	}
-	return data, failure.OptimiserCrash, err
+	return out, failure.CodegenCrash, err
+}
+
+func (s *server) generate(r request) (out reply, err error) {
+	if r.Kept == nil {
+		out.Data, err = s.module.Object(r.Level)
+		return out, err
+	}
+	s.module.Hollow(func(i int) bool { return len(r.Kept[i]) > 0 })
+	assembly, err := s.module.Assembly(r.Level)
+	if err == nil {
+		assembly, out.Fresh, err = splice.Join(assembly, s.keys, r.Kept)
+	}
+	if err == nil {
+		s.library.SetOptions(slices.Concat(r.Options, s.assembler))
+		out.Data, err = s.module.Assemble(assembly)
+	}
+	return out, err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/passtune/passtune/internal/failure"
@@ -74,6 +75,9 @@ func (b *Builder) run(ctx context.Context, c command, stdin []byte, limits Limit
 	return out, classify(c.phase, err)
 }
 
+// invalidIR matches the last words of the verifier and of the bitcode reader.
+var invalidIR = regexp.MustCompile(`Broken (module|function) found|\(Producer: `)
+
 // classify turns the death of a tool or a worker into a candidate's failure.
 func classify(p phase, err error) error {
 	exit := proc.Exited(err)
@@ -90,7 +94,7 @@ func classify(p phase, err error) error {
 		return failure.New(failure.CodegenTimeout, "the code generator did not finish in time")
 	case exit.OutOfMemory():
 		return failure.New(failure.CompilerMemory, "LLVM outgrew its memory limit")
-	case strings.Contains(exit.Stderr, "Broken module found") || strings.Contains(exit.Stderr, "Broken function found"):
+	case invalidIR.MatchString(exit.Stderr):
 		return failure.New(failure.InvalidIR, "%s", firstLine(exit))
 	case p == optimising:
 		return failure.New(failure.OptimiserCrash, "%s", firstLine(exit))
@@ -115,6 +119,6 @@ func (s stockTools) optimise(ctx context.Context, in state, options []string, pa
 	return newState(bitcode), err
 }
 
-func (s stockTools) generate(ctx context.Context, in state, u unit, _ []string, limits Limits) ([]byte, error) {
+func (s stockTools) generate(ctx context.Context, in state, u unit, limits Limits) ([]byte, error) {
 	return s.b.run(ctx, s.b.codegenCommand(u, "-", "-"), in.bitcode, limits)
 }

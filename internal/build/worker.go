@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/recipe"
 )
 
 const workerRole = "worker"
@@ -24,52 +26,58 @@ var codegenLevels = map[string]int{"O0": 0, "O1": 1, "O2": 2, "O3": 3, "Os": 2, 
 // worker is the executor that has libLLVM in a lasting process.
 type worker struct {
 	proc.Helper
-	library     string
-	loaded      bool     // the library is known to load
+	b           *Builder
+	splice      bool     // reuse the code of functions
 	held        memo.Key // the state that it has in memory, if any
 	heldOptions []string
 }
 
-func newWorker(library string, scratch *proc.Scratch) *worker {
+func newWorker(b *Builder) *worker {
 	env := []string{mallocTuning, "GOMAXPROCS=1", "GOTRACEBACK=none"}
-	return &worker{library: library, Helper: proc.Helper{Role: workerRole, Scratch: scratch, Env: env}}
+	return &worker{b: b, Helper: proc.Helper{Role: workerRole, Scratch: b.scratch, Env: env}}
 }
 
 // load says why the worker cannot use libLLVM, if it cannot.
 func (w *worker) load(ctx context.Context) error {
-	if w.library == "" {
+	if w.b.tc.Library == "" {
 		return errors.New("this LLVM has no shared libLLVM")
 	}
-	if w.loaded {
-		return nil
-	}
 	var answer reply
-	if err := w.Call(ctx, time.Minute, request{Library: w.library}, &answer); err != nil {
+	if err := w.Call(ctx, time.Minute, request{Task: loadTask, Library: w.b.tc.Library}, &answer); err != nil {
 		return err
 	}
 	if answer.Failure != nil {
 		return errors.New(answer.Failure.Detail)
 	}
-	w.loaded = true
 	return nil
 }
 
 func (w *worker) optimise(ctx context.Context, in state, options []string, passes string, limits Limits) (state, error) {
-	r := request{Options: options, Passes: passes}
+	r := request{Task: optimiseTask, Options: options, Passes: passes}
 	if in.key != w.held || !slices.Equal(options, w.heldOptions) {
 		r.Bitcode = in.bitcode
 	}
-	bitcode, err := w.call(ctx, optimising, r, limits)
+	answer, err := w.call(ctx, optimising, r, limits)
 	if err != nil {
 		return state{}, err
 	}
-	out := newState(bitcode)
+	out := newState(answer.Data)
 	w.held, w.heldOptions = out.key, options
 	return out, nil
 }
 
-func (w *worker) generate(ctx context.Context, in state, u unit, options []string, limits Limits) ([]byte, error) {
-	object, err := w.call(ctx, generating, request{Bitcode: in.bitcode, Options: options, Generate: true, Level: codegenLevels[u.level]}, limits)
+func (w *worker) generate(ctx context.Context, in state, u unit, limits Limits) ([]byte, error) {
+	machine := w.b.program.Machine
+	r := request{
+		Options: slices.Concat(machine.Optimiser, machine.Codegen, u.codegen),
+		Level:   codegenLevels[u.level],
+		Splice:  w.splice && recipe.PerFunction(slices.Concat(machine.User, u.codegen)),
+	}
+	object, err := w.generateWith(ctx, in, r, limits)
+	if f := failure.Of(err); r.Splice && f != nil && f.Class == failure.CodegenCrash {
+		r.Splice = false // the fault may be the splice's, and not the candidate's
+		object, err = w.generateWith(ctx, in, r, limits)
+	}
 	// The worker never gives memory back, so one that has grown is replaced.
 	if w.Resident() > limits.Memory/3 {
 		w.Close()
@@ -77,31 +85,36 @@ func (w *worker) generate(ctx context.Context, in state, u unit, options []strin
 	return object, err
 }
 
-func (w *worker) call(ctx context.Context, p phase, r request, limits Limits) ([]byte, error) {
-	r.Library, r.Memory, w.held = w.library, limits.Memory, memo.Key{}
+// generateWith compiles only the functions whose code is not known yet, if it may.
+func (w *worker) generateWith(ctx context.Context, in state, r request, limits Limits) ([]byte, error) {
+	r.Task, r.Bitcode = surveyTask, in.bitcode
+	survey, err := w.call(ctx, generating, r, limits)
+	if err != nil {
+		return nil, err
+	}
+	settings := memo.Key{}.With(r.Options...).With(strconv.Itoa(r.Level)).String()
+	r.Task, r.Bitcode = generateTask, nil
+	for _, key := range survey.Keys {
+		code, _ := w.b.functions.Get(key.With(settings))
+		r.Kept = append(r.Kept, code)
+	}
+	answer, err := w.call(ctx, generating, r, limits)
+	for i, code := range answer.Fresh {
+		if len(code) > 0 {
+			w.b.functions.Put(survey.Keys[i].With(settings), code)
+		}
+	}
+	return answer.Data, err
+}
+
+func (w *worker) call(ctx context.Context, p phase, r request, limits Limits) (reply, error) {
+	r.Library, r.Memory, w.held = w.b.tc.Library, limits.Memory, memo.Key{}
 	var answer reply
 	if err := w.Call(ctx, limits.Time, r, &answer); err != nil {
-		return nil, classify(p, err)
+		return reply{}, classify(p, err)
 	}
 	if answer.Failure != nil {
-		return nil, answer.Failure
+		return reply{}, answer.Failure
 	}
-	return answer.Data, nil
-}
-
-// request asks a worker for one step; with neither Passes nor Generate, only to
-// load the library.
-type request struct {
-	Library  string
-	Memory   int64
-	Bitcode  []byte // nil: go on with the module that the last step left
-	Options  []string
-	Passes   string
-	Generate bool
-	Level    int
-}
-
-type reply struct {
-	Data    []byte // bitcode or an object
-	Failure *failure.Failure
+	return answer, nil
 }

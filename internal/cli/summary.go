@@ -94,7 +94,7 @@ func verdict(c study.Config, r *study.Result) string {
 
 func work(r *study.Result) string {
 	s := r.Search
-	text := fmt.Sprintf("Tried %d candidates (%d distinct programs", s.Evaluations, s.DistinctPrograms)
+	text := fmt.Sprintf("Tried %s (%s", count(s.Evaluations, "candidate", "candidates"), count(s.DistinctPrograms, "distinct program", "distinct programs"))
 	for _, class := range slices.Sorted(maps.Keys(s.Failures)) {
 		text += fmt.Sprintf(", %d %s", s.Failures[class], class)
 	}
@@ -103,13 +103,20 @@ func work(r *study.Result) string {
 	}
 	text += fmt.Sprintf(") in %.0f s on LLVM %s, seed %d.", s.Seconds, r.LLVM, r.Seed)
 	if r.Best.Improved {
-		text += fmt.Sprintf("\nThe recipe has %d passes and %d options", r.Best.Passes, r.Best.Options)
+		text += fmt.Sprintf("\nThe recipe has %s and %s", count(r.Best.Passes, "pass", "passes"), count(r.Best.Options, "option", "options"))
 		if s.CleaningCut {
 			text += "; a larger --budget may shorten it"
 		}
 		text += "."
 	}
 	return text
+}
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(n, " ", many)
 }
 
 func abridge(names []string) string {

@@ -118,7 +118,7 @@ func (e *Evaluator) agree(ctx context.Context, baselines map[string]*Build, goal
 		return err
 	})
 	// An unsteady program makes levels disagree too, and is the simpler cause.
-	if err = errors.Join(err, e.Repeats(ctx)); err != nil {
+	if err = errors.Join(err, e.repeats(ctx)); err != nil {
 		return err
 	}
 	if i := slices.IndexFunc(disagreements, func(f *failure.Failure) bool { return f != nil }); i >= 0 {
@@ -128,8 +128,10 @@ func (e *Evaluator) agree(ctx context.Context, baselines map[string]*Build, goal
 	return nil
 }
 
-// Repeats checks again that the reference gives the results that it first gave.
-func (e *Evaluator) Repeats(ctx context.Context) error {
+// repeats checks again that the reference gives the results that it first gave.
+func (e *Evaluator) repeats(ctx context.Context) error {
+	e.machine.RLock()
+	defer e.machine.RUnlock()
 	return e.workloads.Repeats(ctx, e.reference.Program)
 }
 

@@ -39,9 +39,26 @@ type api struct {
 	disposeMachine    func(machine uintptr)
 	emit              func(machine, module uintptr, kind int32, message **byte, buffer *uintptr) int32
 
-	// The C API cannot reset options, keep use-list order in bitcode before
-	// LLVM 22, or make a target machine that emits .init_array and honours
+	setVerboseAssembly func(machine uintptr, verbose int32)
+	createModule       func(name string, context uintptr) uintptr
+	setTriple          func(module uintptr, triple string)
+	dataLayout         func(module uintptr) string
+	setDataLayout      func(module uintptr, layout string)
+	setAssembly        func(module uintptr, text *byte, length uintptr)
+	firstFunction      func(module uintptr) uintptr
+	nextFunction       func(function uintptr) uintptr
+	isDeclaration      func(function uintptr) int32
+	appendBlock        func(context, function uintptr, name string) uintptr
+	createBuilder      func(context uintptr) uintptr
+	disposeBuilder     func(builder uintptr)
+	positionAtEnd      func(builder, block uintptr)
+	buildUnreachable   func(builder uintptr) uintptr
+
+	// The C API cannot reset options, keep use-list order before LLVM 22, empty a
+	// function, or make a target machine that emits .init_array and honours
 	// -function-sections. These exported C++ functions can.
+	deleteBody           func(function uintptr, dropPrefix bool)
+	printModule          func(module uintptr, to *stream, annotator uintptr, showUseListOrder, forDebugging bool)
 	resetOptions         func()
 	registerCodegenFlags func(this *[8]byte)
 	createMachine        func(triple string, length uintptr, level int32) expected
@@ -75,7 +92,23 @@ func (a *api) bind(library uintptr) error {
 		"LLVMDisposeErrorMessage":                   &a.disposeErrorText,
 		"LLVMDisposeTargetMachine":                  &a.disposeMachine,
 		"LLVMTargetMachineEmitToMemoryBuffer":       &a.emit,
+		"LLVMSetTargetMachineAsmVerbosity":          &a.setVerboseAssembly,
+		"LLVMModuleCreateWithNameInContext":         &a.createModule,
+		"LLVMSetTarget":                             &a.setTriple,
+		"LLVMGetDataLayoutStr":                      &a.dataLayout,
+		"LLVMSetDataLayout":                         &a.setDataLayout,
+		"LLVMSetModuleInlineAsm2":                   &a.setAssembly,
+		"LLVMGetFirstFunction":                      &a.firstFunction,
+		"LLVMGetNextFunction":                       &a.nextFunction,
+		"LLVMIsDeclaration":                         &a.isDeclaration,
+		"LLVMAppendBasicBlockInContext":             &a.appendBlock,
+		"LLVMCreateBuilderInContext":                &a.createBuilder,
+		"LLVMDisposeBuilder":                        &a.disposeBuilder,
+		"LLVMPositionBuilderAtEnd":                  &a.positionAtEnd,
+		"LLVMBuildUnreachable":                      &a.buildUnreachable,
 
+		"_ZN4llvm8Function14deleteBodyImplEb":                                                                      &a.deleteBody,
+		"_ZNK4llvm6Module5printERNS_11raw_ostreamEPNS_24AssemblyAnnotationWriterEbb":                               &a.printModule,
 		"_ZN4llvm2cl25ResetAllOptionOccurrencesEv":                                                                 &a.resetOptions,
 		"_ZN4llvm7codegen20RegisterCodeGenFlagsC1Ev":                                                               &a.registerCodegenFlags,
 		"_ZN4llvm7codegen28createTargetMachineForTripleENS_9StringRefENS_15CodeGenOptLevelE":                       &a.createMachine,

@@ -6,6 +6,7 @@ package llvm
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 	"slices"
@@ -21,7 +22,7 @@ type Library struct {
 	api
 	options  []string           // those in force
 	machines map[string]uintptr // by triple, level and options
-	spool    *os.File           // where the bitcode writer writes
+	spool    *os.File           // where LLVM's writers write
 }
 
 // maxMachines bounds the cached target machines. Making one costs about as much
@@ -84,6 +85,27 @@ func (l *Library) machine(triple string, level int32) (uintptr, error) {
 	}
 	l.machines[key] = made.Value
 	return made.Value, nil
+}
+
+// capture returns what write sends to an LLVM stream.
+func (l *Library) capture(write func(*stream)) ([]byte, error) {
+	if _, err := l.spool.Seek(0, io.SeekStart); err != nil {
+		return nil, err
+	}
+	out := new(stream)
+	var pinned runtime.Pinner
+	pinned.Pin(out)
+	l.openStream(out, int32(l.spool.Fd()), false, false, 0)
+	write(out)
+	l.closeStream(out)
+	pinned.Unpin()
+	size, err := l.spool.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, size)
+	_, err = l.spool.ReadAt(data, 0)
+	return data, err
 }
 
 // takeError turns a message that LLVM allocated into an error, and frees it.

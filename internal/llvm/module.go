@@ -2,14 +2,13 @@ package llvm
 
 import (
 	"errors"
-	"io"
-	"runtime"
 	"unsafe"
 )
 
 // Values of LLVMVerifierFailureAction and LLVMCodeGenFileType.
 const (
 	returnStatus = 2
+	assemblyFile = 0
 	objectFile   = 1
 )
 
@@ -66,37 +65,62 @@ func (m *Module) Verify() error {
 // Bitcode serialises the module with its use-list order, on which later passes
 // depend.
 func (m *Module) Bitcode() ([]byte, error) {
+	return m.lib.capture(func(to *stream) { m.lib.writeBitcode(m.handle, to, true, 0, false, 0) })
+}
+
+// Text prints the module with its use-list order.
+func (m *Module) Text() ([]byte, error) {
+	return m.lib.capture(func(to *stream) { m.lib.printModule(m.handle, to, 0, true, false) })
+}
+
+// Hollow leaves next to nothing in the bodies of the functions that chosen
+// selects, by their place among those that have one.
+func (m *Module) Hollow(chosen func(i int) bool) {
 	l := m.lib
-	if _, err := l.spool.Seek(0, io.SeekStart); err != nil {
-		return nil, err
+	builder := l.createBuilder(m.context)
+	defer l.disposeBuilder(builder)
+	i := 0
+	for function := l.firstFunction(m.handle); function != 0; function = l.nextFunction(function) {
+		if l.isDeclaration(function) != 0 {
+			continue
+		}
+		if chosen(i) {
+			l.deleteBody(function, false)
+			l.positionAtEnd(builder, l.appendBlock(m.context, function, ""))
+			l.buildUnreachable(builder)
+		}
+		i++
 	}
-	out := new(stream)
-	var pinned runtime.Pinner
-	pinned.Pin(out)
-	l.openStream(out, int32(l.spool.Fd()), false, false, 0)
-	l.writeBitcode(m.handle, out, true, 0, false, 0)
-	l.closeStream(out)
-	pinned.Unpin()
-	size, err := l.spool.Seek(0, io.SeekCurrent)
-	if err != nil {
-		return nil, err
-	}
-	bitcode := make([]byte, size)
-	_, err = l.spool.ReadAt(bitcode, 0)
-	return bitcode, err
 }
 
 // Object generates code at a level from 0 to 3. It leaves the module unfit for
-// anything but Close.
-func (m *Module) Object(level int) ([]byte, error) {
+// more passes.
+func (m *Module) Object(level int) ([]byte, error) { return m.emit(m.handle, level, objectFile) }
+
+// Assembly is like Object, but gives assembly with LLVM's comments.
+func (m *Module) Assembly(level int) ([]byte, error) { return m.emit(m.handle, level, assemblyFile) }
+
+// Assemble makes an object of assembly for the module's target.
+func (m *Module) Assemble(assembly []byte) ([]byte, error) {
 	l := m.lib
-	machine, err := l.machine(l.triple(m.handle), int32(level))
+	carrier := l.createModule("", m.context)
+	defer l.disposeModule(carrier)
+	l.setTriple(carrier, l.triple(m.handle))
+	l.setDataLayout(carrier, l.dataLayout(m.handle))
+	l.setAssembly(carrier, unsafe.SliceData(assembly), uintptr(len(assembly)))
+	return m.emit(carrier, 0, objectFile)
+}
+
+func (m *Module) emit(module uintptr, level int, kind int32) ([]byte, error) {
+	l := m.lib
+	machine, err := l.machine(l.triple(module), int32(level))
 	if err != nil {
 		return nil, err
 	}
+	l.setVerboseAssembly(machine, 1)
 	var message *byte
 	var buffer uintptr
-	if l.emit(machine, m.handle, objectFile, &message, &buffer) != 0 {
+	if l.emit(machine, module, kind, &message, &buffer) != 0 {
 		return nil, takeError(message, l.disposeMessage)
 	}
 	return l.takeBuffer(buffer), nil

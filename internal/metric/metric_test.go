@@ -16,16 +16,16 @@ func TestLimits(t *testing.T) {
 		t.Fatal(err)
 	}
 	for text, test := range map[string]struct{ meets, breaks float64 }{
-		"size<=1500":     {1500, 1501},
-		"size<1500":      {1499, 1500},
-		" size <= 2 KiB": {2048, 2049},
-		"size<=1.5kB":    {1500, 1501},
-		"size<=1.1x":     {1100, 1101},
-		"size<=-O2":      {2000, 2001},
-		"time<=1.5x":     {1.5, 1.6},
-		"time<=250ms":    {0.25, 0.26},
-		"rate>=0.5x":     {4, 3.9},
-		"rate>=Oz":       {4, 3.9},
+		"size<=1500":    {1500, 1501},
+		"size<1500":     {1499, 1500},
+		"size <= 2 KiB": {2048, 2049},
+		"size<=1.5kB":   {1500, 1501},
+		"size<=1.1x":    {1100, 1101},
+		"size<=-O2":     {2000, 2001},
+		"time<=1.5x":    {1.5, 1.6},
+		"time<=250ms":   {0.25, 0.26},
+		"rate>=0.5x":    {4, 3.9},
+		"rate>=Oz":      {4, 3.9},
 	} {
 		limit, err := ParseLimit(text, figures)
 		if err == nil {

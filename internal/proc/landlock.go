@@ -30,7 +30,7 @@ func confineThread(writable string) error {
 	if !Confines() {
 		return nil
 	}
-	config := landlock.MustConfig(landlock.AccessFSSet(allWrites), landlock.ScopedSet(ll.ScopeSignal))
+	config := landlock.Config{HandledAccessFS: allWrites, Scoped: ll.ScopeSignal}
 	rules, flags, err := config.BestEffort().NewRulesetFD(
 		landlock.PathAccess(allWrites, writable),
 		landlock.PathAccess(fileWrites, "/dev/null", "/dev/zero", "/dev/full").IgnoreIfMissing(),

@@ -50,8 +50,11 @@ func cleanFlags(flags []string) ([]string, error) {
 	return append(kept, "-Qunused-arguments"), nil
 }
 
-// flagsFor leaves out a -std that is meant for another language.
+// flagsFor returns the flags for one language, without a -std meant for another.
 func flagsFor(language Language, flags []string) []string {
+	if language == IR { // which may name the target in other words, or not at all
+		flags = append(slices.Clip(flags), "-Wno-override-module")
+	}
 	return slices.DeleteFunc(slices.Clone(flags), func(flag string) bool {
 		if !strings.HasPrefix(strings.TrimLeft(flag, "-"), "std=") {
 			return false

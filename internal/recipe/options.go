@@ -1,16 +1,20 @@
 package recipe
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // OptionRow is an LLVM option on the allow-list.
 type OptionRow struct {
-	Name      string
-	Values    string // with spaces, the most promising first; none for a switch
-	Weights   Weights
-	Codegen   bool // it is the code generator's, not the optimiser's
-	Tier      Tier
-	Pass      string // the pass that an experimental option of the optimiser acts through
-	NotShared bool   // wrong on code that may enter a shared library
+	Name       string
+	Values     string // with spaces, the most promising first; none for a switch
+	Weights    Weights
+	Codegen    bool // it is the code generator's, not the optimiser's
+	Tier       Tier
+	Pass       string // the pass that an experimental option of the optimiser acts through
+	ModuleWide bool   // with it, a function's code depends on that of others
+	NotShared  bool   // wrong on code that may enter a shared library
 }
 
 // Settings returns the option with each of its values.
@@ -23,6 +27,15 @@ func (row OptionRow) Settings() []string {
 		settings = append(settings, "-"+row.Name+"="+value)
 	}
 	return settings
+}
+
+// PerFunction reports whether the code generator is known to treat each function
+// alone under these options.
+func PerFunction(options []string) bool {
+	return !slices.ContainsFunc(options, func(option string) bool {
+		i := slices.IndexFunc(optionRows, func(row OptionRow) bool { return row.Name == OptionName(option) })
+		return i < 0 || optionRows[i].ModuleWide
+	})
 }
 
 // guards are options that must accompany others. LLVM takes a forced vector
@@ -136,10 +149,10 @@ var optionRows = []OptionRow{
 	{Name: "x86-experimental-pref-innermost-loop-alignment", Values: "6 5", Weights: Weights{0, 3}, Codegen: true},
 	// Algorithms that no standard level uses. The code generator has no way to keep
 	// them from single functions.
-	{Name: "enable-ipra", Weights: Weights{10, 2}, Codegen: true, Tier: Experimental, NotShared: true},
+	{Name: "enable-ipra", Weights: Weights{10, 2}, Codegen: true, Tier: Experimental, NotShared: true, ModuleWide: true},
 	{Name: "apply-ext-tsp-for-size", Weights: Weights{8, 0}, Codegen: true, Tier: Experimental},
 	{Name: "enable-ext-tsp-block-placement", Weights: Weights{2, 2}, Codegen: true, Tier: Experimental},
-	{Name: "enable-machine-outliner", Weights: Weights{3, 0}, Codegen: true, Tier: Experimental},
+	{Name: "enable-machine-outliner", Weights: Weights{3, 0}, Codegen: true, Tier: Experimental, ModuleWide: true},
 	{Name: "sink-insts-to-avoid-spills", Weights: Weights{3, 1}, Codegen: true, Tier: Experimental},
 	{Name: "lsr-exp-narrow", Weights: Weights{2, 0.5}, Codegen: true, Tier: Experimental},
 	{Name: "lsr-preferred-addressing-mode", Values: "postindexed preindexed", Weights: Weights{2, 0.5}, Codegen: true, Tier: Experimental},

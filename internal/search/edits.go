@@ -41,7 +41,7 @@ func (m *moves) prepare(r recipe.Recipe) recipe.Recipe {
 			stages = append(stages, recipe.Stage{Except: m.space.Unchecked})
 		}
 	}
-	u.Stages = append(stages, recipe.Stage{})
+	u.Stages = slices.Concat(stages, []recipe.Stage{{}})
 	return r.WithUnit(0, u)
 }
 

@@ -13,9 +13,9 @@ import (
 type move struct {
 	name  string
 	prior float64 // a weight of the allow-list
-	// make draws an edit for a unit. The first that a move is asked for is its
+	// draw returns an edit for a unit. The first that a move is asked for is its
 	// most promising.
-	make         func(u recipe.Unit, first bool) edit
+	draw         func(u recipe.Unit, first bool) edit
 	tried        bool
 	gains, tries float64
 }
@@ -42,9 +42,9 @@ const openingWeight = 3
 
 func newMoves(setup Setup) *moves {
 	m := &moves{space: setup.Space, random: setup.Random}
-	add := func(name string, prior float64, make func(recipe.Unit, bool) edit) {
+	add := func(name string, prior float64, draw func(recipe.Unit, bool) edit) {
 		if prior > 0 {
-			m.all = append(m.all, &move{name: name, prior: prior, make: make})
+			m.all = append(m.all, &move{name: name, prior: prior, draw: draw})
 		}
 	}
 	aim := m.space.Aim
@@ -91,7 +91,7 @@ func (m *moves) drawJump(r recipe.Recipe) edit {
 }
 
 func (m *moves) edit(mv *move, r recipe.Recipe) edit {
-	e := mv.make(r.Units[0], !mv.tried)
+	e := mv.draw(r.Units[0], !mv.tried)
 	e.move, mv.tried = mv, true
 	return e
 }

@@ -41,14 +41,15 @@ func (o Object) Size() (bytes uint64) {
 
 // Code hashes the loaded sections, and so ignores tables for linkers and debuggers.
 func (o Object) Code() memo.Key {
-	var key memo.Key
+	var sections []string
 	for _, s := range o.file.Sections {
-		if loaded(s) {
+		if loaded(s) && s.Size > 0 {
 			data, _ := s.Data() // fails for .bss, whose size says it all
-			key = key.With(s.Name, fmt.Sprint(s.Size), string(data))
+			sections = append(sections, memo.Sum(data).With(s.Name, fmt.Sprint(s.Size)).String())
 		}
 	}
-	return key
+	slices.Sort(sections)
+	return memo.Key{}.With(sections...)
 }
 
 func (o Object) symbols() []elf.Symbol {

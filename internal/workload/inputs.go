@@ -83,7 +83,7 @@ func (s *snapshot) addNamed(dir, word string) error {
 		return s.add(filepath.Join(dir, word), nil)
 	}
 	if info, err := os.Stat(word); err != nil || !info.Mode().IsRegular() || info.Size() == 0 || strings.HasPrefix(word, "/dev/") {
-		return nil //nolint:nilerr // not a file, so there is nothing to hash
+		return nil // not a file, so there is nothing to hash
 	}
 	return s.hashInto(io.Discard, word)
 }
@@ -101,7 +101,7 @@ func (s *snapshot) add(path string, above []fs.FileInfo) error {
 	info, err := os.Stat(path)
 	if err != nil || path == s.exclude || path == filepath.Dir(s.root) ||
 		slices.ContainsFunc(above, func(a fs.FileInfo) bool { return os.SameFile(a, info) }) {
-		return nil //nolint:nilerr // a word that is no path, or a link that leads nowhere
+		return nil // a word that is no path, or a link that leads nowhere
 	}
 	if len(s.entries) > maxInputFiles || s.bytes+info.Size() > maxInputBytes {
 		return fmt.Errorf("the workloads' inputs pass %d files or %d GiB at %s.\nName large inputs by absolute path, and they are read where they are",

@@ -250,7 +250,8 @@ func (s *Set) Notes() []string {
 			notes = append(notes, fmt.Sprintf("the workload %q prints nothing, so only its exit status is checked; print results, or name files with --output", w.Command))
 		}
 		if len(w.strays) > 0 {
-			notes = append(notes, fmt.Sprintf("the workload %q writes %s, which is not checked; if it matters, add --output %s", w.Command, w.strays[0], proc.Quote(w.strays[0])))
+			notes = append(notes, fmt.Sprintf("the workload %q writes files that are not checked (%.200s); name those that matter with --output",
+				w.Command, strings.Join(w.strays, ", ")))
 		}
 	}
 	return notes

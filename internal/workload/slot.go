@@ -53,7 +53,7 @@ func (sl *slot) changes() (changed []string, intact map[string]bool) {
 	intact = map[string]bool{}
 	_ = filepath.WalkDir(sl.Dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == sl.Dir {
-			return nil //nolint:nilerr // an unreadable folder was listed as changed before it was read
+			return nil // an unreadable folder was listed as changed before it was read
 		}
 		original, inside := strings.CutPrefix(path, sl.root())
 		original = filepath.Join("/", original)

@@ -51,3 +51,12 @@ PLACE int distance(const char *a, const char *b) {
   }
   return row[m];
 }
+
+PLACE long similarity(const char *text, int length, int width) {
+  long total = 0;
+  for (int lag = 1; lag < width; lag++)
+    for (int i = 0; i + lag * 3 + 5 < length; i++)
+      for (int j = 0; j < 3; j++)
+        total += text[i + j * lag] * text[i + lag * 3 + 5 - j] + lag * width / 7;
+  return total;
+}
