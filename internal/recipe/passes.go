@@ -1,6 +1,9 @@
 package recipe
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // PassRow is a pass on the allow-list.
 type PassRow struct {
@@ -21,34 +24,34 @@ type PassRow struct {
 // structurizecfg and the sanitisers. Kept out so that no search removes them:
 // always-inline, coro-*, ee-instrument, lower-constant-intrinsics.
 var passRows = []PassRow{
-	{Name: "simplifycfg", Weights: Weights{4, 2}, Params: []string{
+	{Name: "simplifycfg", Weights: Weights{3, 2}, Remove: Weights{2, 1}, Params: []string{
 		"bonus-inst-threshold=0", "bonus-inst-threshold=2", "bonus-inst-threshold=4", "forward-switch-cond",
 		"switch-range-to-icmp", "switch-to-arithmetic", "switch-to-lookup", "no-keep-loops", "hoist-common-insts",
 		"sink-common-insts", "no-speculate-blocks", "no-simplify-cond-branch",
 	}},
-	{Name: "instcombine", Weights: Weights{3, 2}, Params: []string{"max-iterations=3"}},
-	{Name: "gvn", Weights: Weights{3, 2}, Params: []string{"no-pre", "no-load-pre", "no-memdep"}},
-	{Name: "early-cse", Weights: Weights{2, 1}, Params: []string{"memssa"}},
+	{Name: "instcombine", Weights: Weights{2, 2}, Params: []string{"max-iterations=3"}},
+	{Name: "gvn", Weights: Weights{2, 2}, Remove: Weights{1, 2}, Params: []string{"no-pre", "no-load-pre", "no-memdep"}},
+	{Name: "early-cse", Weights: Weights{2, 1}, Remove: Weights{1, 0.5}, Params: []string{"memssa"}},
 	{Name: "sroa", Weights: Weights{1, 1}, Params: []string{"preserve-cfg"}},
-	{Name: "jump-threading", Weights: Weights{3, 2}},
-	{Name: "correlated-propagation", Weights: Weights{2, 1}},
-	{Name: "reassociate", Weights: Weights{2, 1}},
-	{Name: "licm", Weights: Weights{2, 2}, Params: []string{"no-allowspeculation"}},
+	{Name: "jump-threading", Weights: Weights{2, 2}, Remove: Weights{3, 3}},
+	{Name: "correlated-propagation", Weights: Weights{2, 1}, Remove: Weights{1.5, 0.5}},
+	{Name: "reassociate", Weights: Weights{2, 1}, Remove: Weights{3, 1}},
+	{Name: "licm", Weights: Weights{2, 2}, Remove: Weights{3, 1}, Params: []string{"no-allowspeculation"}},
 	{Name: "loop-rotate", Weights: Weights{2, 2}, Params: []string{"no-header-duplication"}},
-	{Name: "simple-loop-unswitch", Weights: Weights{0.5, 2}, Params: []string{"nontrivial", "no-trivial"}},
-	{Name: "loop-unroll", Weights: Weights{0.3, 2}, Params: []string{"no-partial", "no-runtime", "no-peeling", "no-upperbound"}},
+	{Name: "simple-loop-unswitch", Weights: Weights{0.5, 2}, Remove: Weights{1, 2}, Params: []string{"nontrivial", "no-trivial"}},
+	{Name: "loop-unroll", Weights: Weights{0.3, 2}, Remove: Weights{1, 4}, Params: []string{"no-partial", "no-runtime", "no-peeling", "no-upperbound"}},
 	{Name: "loop-unroll-full", Weights: Weights{0.5, 1}},
-	{Name: "indvars", Weights: Weights{1, 1}},
+	{Name: "indvars", Weights: Weights{1, 1}, Remove: Weights{2, 1}},
 	{Name: "loop-idiom", Weights: Weights{0.5, 0.5}},
 	{Name: "loop-deletion", Weights: Weights{0.3, 0.3}},
 	{Name: "loop-instsimplify", Weights: Weights{0.3, 0.3}},
 	{Name: "loop-simplifycfg", Weights: Weights{0.5, 0.3}},
 	{Name: "loop-simplify", Weights: Weights{0.5, 0.3}},
 	{Name: "lcssa", Weights: Weights{0.3, 0}},
-	{Name: "loop-vectorize", Weights: Weights{0, 1}, Params: []string{"interleave-forced-only", "vectorize-forced-only"}},
-	{Name: "slp-vectorizer", Weights: Weights{1, 1}},
+	{Name: "loop-vectorize", Weights: Weights{0, 1}, Remove: Weights{3, 4}, Params: []string{"interleave-forced-only", "vectorize-forced-only"}},
+	{Name: "slp-vectorizer", Weights: Weights{1, 1}, Remove: Weights{1, 4}},
 	{Name: "vector-combine", Weights: Weights{0.3, 0.5}},
-	{Name: "mldst-motion", Weights: Weights{1, 0.5}, Params: []string{"split-footer-bb"}},
+	{Name: "mldst-motion", Weights: Weights{2, 0.5}, Params: []string{"split-footer-bb"}},
 	{Name: "aggressive-instcombine", Weights: Weights{0.5, 0.3}},
 	{Name: "constraint-elimination", Weights: Weights{0.5, 0.5}},
 	{Name: "instsimplify", Weights: Weights{0.5, 0.3}},
@@ -58,14 +61,14 @@ var passRows = []PassRow{
 	{Name: "dse", Weights: Weights{0.7, 0.5}},
 	{Name: "memcpyopt", Weights: Weights{0.7, 0.5}},
 	{Name: "mem2reg", Weights: Weights{0.2, 0.1}},
-	{Name: "tailcallelim", Weights: Weights{0.3, 0.3}},
+	{Name: "tailcallelim", Weights: Weights{0.3, 0.3}, Remove: Weights{3, 1}},
 	{Name: "callsite-splitting", Weights: Weights{0.2, 0.3}},
 	{Name: "div-rem-pairs", Weights: Weights{0.1, 0.1}},
 	{Name: "float2int", Weights: Weights{0.1, 0.1}},
 	{Name: "loop-load-elim", Weights: Weights{0, 0.3}},
 	{Name: "inline", Weights: Weights{2, 2}},
 	{Name: "argpromotion", Weights: Weights{1, 0.5}},
-	{Name: "function-attrs", Weights: Weights{0.7, 0.5}},
+	{Name: "function-attrs", Weights: Weights{0.7, 0.5}, Remove: Weights{2, 0.5}},
 	{Name: "ipsccp", Weights: Weights{1.5, 1}},
 	{Name: "deadargelim", Weights: Weights{0.7, 0.3}},
 	{Name: "globalopt", Weights: Weights{0.7, 0.5}},
@@ -78,14 +81,14 @@ var passRows = []PassRow{
 	{Name: "lower-expect"},
 	{Name: "rel-lookup-table-converter"},
 
-	{Name: "iroutliner", Tier: Experimental, Weights: Weights{3, 0}},
+	{Name: "iroutliner", Tier: Experimental, Weights: Weights{2, 0}},
 	{Name: "newgvn", Tier: Experimental, Weights: Weights{3, 1}},
-	{Name: "gvn-hoist", Tier: Experimental, Weights: Weights{3, 1}},
-	{Name: "gvn-sink", Tier: Experimental, Weights: Weights{2, 0.5}, Since: 19},
+	{Name: "gvn-hoist", Tier: Experimental, Weights: Weights{4, 1}},
+	{Name: "gvn-sink", Tier: Experimental, Weights: Weights{4, 0.5}, Since: 19},
 	{Name: "sink", Tier: Experimental, Weights: Weights{2, 1}},
 	{Name: "nary-reassociate", Tier: Experimental, Weights: Weights{1, 0.5}},
 	{Name: "slsr", Tier: Experimental, Weights: Weights{1, 0.5}},
-	{Name: "separate-const-offset-from-gep", Tier: Experimental, Weights: Weights{1, 0.5}},
+	{Name: "separate-const-offset-from-gep", Tier: Experimental, Weights: Weights{3, 0.5}},
 	{Name: "lower-switch", Tier: Experimental, Weights: Weights{1, 0.5}},
 	{Name: "mergereturn", Tier: Experimental, Weights: Weights{0.3, 0}},
 	{Name: "break-crit-edges", Tier: Experimental, Weights: Weights{0.7, 0.2}},
@@ -96,6 +99,17 @@ var passRows = []PassRow{
 	{Name: "irce", Tier: Experimental, Weights: Weights{0, 0.5}},
 	{Name: "mergefunc", Tier: Experimental, Weights: Weights{1, 0}, Unmaskable: true},
 }
+
+// paramWeights holds the parameters that are more promising than most.
+var paramWeights = map[string]Weights{
+	"no-header-duplication": {4, 1},
+	"no-speculate-blocks":   {4, 2},
+	"hoist-common-insts":    {3, 1},
+	"no-memdep":             {2, 1},
+}
+
+// ParamWeights says how likely it is to help if passes get a parameter, or lose it.
+func ParamWeights(param string) Weights { return cmp.Or(paramWeights[param], Weights{1, 1}) }
 
 // rarelyActive lists passes of the standard levels that change nothing in most
 // programs.

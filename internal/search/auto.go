@@ -53,6 +53,9 @@ func newAuto(setup Setup) Strategy {
 		a.urgent = append(a.urgent, &point{recipe: a.moves.prepare(r), role: start})
 	}
 	a.present = a.urgent[0]
+	if usual := a.moves.usual(a.present.recipe); usual.Identity() != a.present.recipe.Identity() {
+		a.urgent = slices.Insert(a.urgent, 1, &point{recipe: usual, role: start})
+	}
 	a.best = &point{recipe: a.present.recipe, result: Result{Score: metric.Worst}}
 	a.settled = a.best
 	return a

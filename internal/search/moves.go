@@ -55,7 +55,7 @@ func newMoves(setup Setup) *moves {
 		add("insert "+row.Name, row.Weights[aim], func(u recipe.Unit, first bool) edit { return m.insert(u, row, first) })
 		add("remove "+row.Name, cmp.Or(row.Remove[aim], 0.5), func(u recipe.Unit, first bool) edit { return m.remove(u, row.Name, first) })
 		for _, param := range row.Params {
-			add(row.Name+"<"+param+">", 1, func(u recipe.Unit, first bool) edit { return m.setParam(u, row.Name, param, first) })
+			add(row.Name+"<"+param+">", recipe.ParamWeights(param)[aim], func(u recipe.Unit, first bool) edit { return m.setParam(u, row.Name, param, first) })
 		}
 	}
 	add("shift", 8, func(u recipe.Unit, _ bool) edit { return m.shift(u) })
@@ -67,6 +67,20 @@ func newMoves(setup Setup) *moves {
 	}
 	slices.SortStableFunc(m.opening, func(a, b *move) int { return cmp.Compare(b.prior, a.prior) })
 	return m
+}
+
+// usualWeight is the least weight of an option that helps on most programs.
+const usualWeight = 7
+
+// usual returns r with all such options at once, which is a good guess when there
+// is time for few candidates.
+func (m *moves) usual(r recipe.Recipe) recipe.Recipe {
+	for _, row := range m.space.Options {
+		if row.Weights[m.space.Aim] >= usualWeight && row.Tier == recipe.StandardTier {
+			r, _ = m.setOption(r.Units[0], row, true).on(r)
+		}
+	}
+	return r
 }
 
 // promise estimates the chance that the move's next edit gains. The prior counts
