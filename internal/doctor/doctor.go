@@ -3,11 +3,13 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -43,13 +45,16 @@ type Report struct {
 	Checks []Check              `json:"checks"`
 }
 
+// compilerError finds the line that matters in a compiler's diagnostics.
+var compilerError = regexp.MustCompile(`(fatal )?error: .*`)
+
 // add records a check: fine if err is nil, and else with the status bad.
 func (r *Report) add(name, fine string, err error, bad, fix string) {
 	if err == nil {
 		r.Checks = append(r.Checks, Check{Name: name, Status: OK, Detail: fine})
 		return
 	}
-	r.Checks = append(r.Checks, Check{name, bad, err.Error(), fix})
+	r.Checks = append(r.Checks, Check{name, bad, cmp.Or(compilerError.FindString(err.Error()), err.Error()), fix})
 	r.Ready = r.Ready && bad != Missing
 }
 
