@@ -94,7 +94,10 @@ func (b *Builder) compileCommands(s program.Source, level string, flags []string
 	input := s.Path
 	if s.FromO0 && level != "O0" {
 		input = stem + "-lifted.bc"
-		all = append(all, b.optCommand([]string{"-force-remove-attribute=optnone", "-force-remove-attribute=noinline"}, "forceattrs", s.Path, input))
+		force := func(options []string, from string) {
+			all = append(all, command{compiling, slices.Concat([]string{b.tc.Path("opt"), "-passes=forceattrs"}, options, []string{from, "-o", input})})
+		}
+		force([]string{"-force-remove-attribute=optnone", "-force-remove-attribute=noinline"}, s.Path)
 		var restore []string
 		for _, attribute := range recipe.SizeAttributes(level) {
 			restore = append(restore, "-force-attribute="+attribute)
@@ -103,7 +106,7 @@ func (b *Builder) compileCommands(s program.Source, level string, flags []string
 			restore = append(restore, "-force-attribute="+name+":noinline")
 		}
 		if len(restore) > 0 {
-			all = append(all, b.optCommand(restore, "forceattrs", input, input))
+			force(restore, input)
 		}
 	}
 	args := slices.Concat([]string{b.tc.Path("clang")}, s.Flags, []string{"-" + level}, flags, []string{"-c", input, "-o", output})

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -52,6 +53,12 @@ func Main(args []string) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(tuneCommand(), measureCommand(), doctorCommand())
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
+			return fmt.Errorf("%w; flags for clang go last, after --", err)
+		}
+		return err
+	})
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	_, ofJob := errors.AsType[jobError](err)

@@ -15,7 +15,8 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-	"mvdan.cc/sh/v3/shell"
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/suggest"
@@ -100,7 +101,7 @@ func applySetting(flag *pflag.Flag, name string, setting any, args *arguments) (
 		args.flags = values
 		return nil
 	case name == "flags":
-		args.flags, err = shell.Fields(values[0], nil)
+		args.flags, err = shellWords(values[0])
 		return err
 	case flag == nil || flag.Changed: // another command's, or given on the command line
 		return nil
@@ -116,4 +117,16 @@ func applySetting(flag *pflag.Flag, name string, setting any, args *arguments) (
 	}
 	flag.Changed = true
 	return nil
+}
+
+// shellWords splits text as sh would, with quotes and variables.
+func shellWords(text string) ([]string, error) {
+	var words []*syntax.Word
+	for word, err := range syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).WordsSeq(strings.NewReader(text)) {
+		if err != nil {
+			return nil, err
+		}
+		words = append(words, word)
+	}
+	return expand.Fields(&expand.Config{Env: expand.ListEnviron(os.Environ()...)}, words...)
 }

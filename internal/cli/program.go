@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -90,7 +91,8 @@ func (p *programFlags) complete(cmd *cobra.Command, args []string) ([]metric.Obj
 	if w.Figures, err = metric.ParseFigures(p.figures); err != nil {
 		return nil, err
 	}
-	if err := w.Validate(); err != nil {
+	spec.Harness = slices.DeleteFunc(spec.Harness, func(path string) bool { return path == "" })
+	if err := errors.Join(spec.Validate(), w.Validate()); err != nil {
 		return nil, err
 	}
 	if p.config.NoRun && !cmd.Flags().Changed("objective") {

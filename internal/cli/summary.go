@@ -10,6 +10,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/ianlancetaylor/demangle"
+
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/metric"
@@ -120,11 +122,14 @@ func count(n int, one, many string) string {
 }
 
 func abridge(names []string) string {
-	const shown = 4
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
+	var shown []string
+	for _, name := range names[:min(len(names), 4)] {
+		shown = append(shown, demangle.Filter(name, demangle.NoParams, demangle.NoTemplateParams))
 	}
-	return fmt.Sprintf("%s and %d more (see %s)", strings.Join(names[:shown], ", "), len(names)-shown, study.ResultFile)
+	if len(shown) == len(names) {
+		return strings.Join(shown, ", ")
+	}
+	return fmt.Sprintf("%s and %d more (see %s)", strings.Join(shown, ", "), len(names)-len(shown), study.ResultFile)
 }
 
 func printNotes(to io.Writer, notes []string) {

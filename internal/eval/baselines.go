@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ func StandardNames() []string {
 // unless they agree on every workload, and measures them for goal.
 func (e *Evaluator) Baselines(ctx context.Context, goal metric.Goal) (map[string]*Build, error) {
 	names := StandardNames()
-	if !e.whole || !e.Toolchain.LLD {
+	if !e.whole || !e.host.UsesLLD() {
 		names = recipe.Levels
 	}
 	builds := make([]*Build, len(names))
@@ -66,12 +67,25 @@ func (e *Evaluator) Baselines(ctx context.Context, goal metric.Goal) (map[string
 		return nil, err
 	}
 	e.key = e.key.With(memo.Sum(linked).String())
-	if err := e.agree(ctx, baselines, goal); err != nil {
+	// Levels often give the same code, which needs running only once. The reference
+	// comes last, where its run shows that the results repeat.
+	twins := map[string]string{string(e.reference.Object.Bytes): referenceLevel}
+	var distinct []string
+	for _, name := range names {
+		if b := baselines[name]; b != nil && twins[string(b.Object.Bytes)] == "" {
+			twins[string(b.Object.Bytes)], distinct = name, append(distinct, name)
+		}
+	}
+	if err := e.agree(ctx, baselines, distinct, goal); err != nil {
 		return nil, err
 	}
 	// The slowest standard build is the unoptimised one, so this leaves much room.
 	e.workloads.Tighten(3)
-	return baselines, e.refine(ctx, baselines, goal)
+	err = e.refine(ctx, baselines, append(distinct, referenceLevel), goal)
+	for _, b := range baselines {
+		b.Values = maps.Clone(baselines[twins[string(b.Object.Bytes)]].Values)
+	}
+	return baselines, err
 }
 
 // Key identifies the program, its flags and its workloads, once Baselines has run.
@@ -100,9 +114,9 @@ func (e *Evaluator) standard(ctx context.Context, name string) (*Build, error) {
 	return b, err
 }
 
-// agree runs every standard build, and takes a first measurement of each.
-func (e *Evaluator) agree(ctx context.Context, baselines map[string]*Build, goal metric.Goal) error {
-	names := slices.Sorted(maps.Keys(baselines))
+// agree runs the named standard builds and then the reference, and takes a first
+// measurement of each.
+func (e *Evaluator) agree(ctx context.Context, baselines map[string]*Build, names []string, goal metric.Goal) error {
 	jobs := e.config.Jobs
 	if goal.Noisy() {
 		jobs = 1
@@ -118,9 +132,11 @@ func (e *Evaluator) agree(ctx context.Context, baselines map[string]*Build, goal
 		return err
 	})
 	// An unsteady program makes levels disagree too, and is the simpler cause.
-	if err = errors.Join(err, e.repeats(ctx)); err != nil {
+	values, unsteady := e.repeats(ctx)
+	if err = cmp.Or(err, unsteady); err != nil {
 		return err
 	}
+	maps.Copy(e.reference.Values, wanted(goal, values))
 	if i := slices.IndexFunc(disagreements, func(f *failure.Failure) bool { return f != nil }); i >= 0 {
 		return fmt.Errorf("the standard builds -%s and -%s disagree, so there is no one right result\n%s\n%s",
 			referenceLevel, names[i], disagreements[i].Detail, e.blame(ctx, names[i]))
@@ -129,7 +145,7 @@ func (e *Evaluator) agree(ctx context.Context, baselines map[string]*Build, goal
 }
 
 // repeats checks again that the reference gives the results that it first gave.
-func (e *Evaluator) repeats(ctx context.Context) error {
+func (e *Evaluator) repeats(ctx context.Context) (metric.Values, error) {
 	e.machine.RLock()
 	defer e.machine.RUnlock()
 	return e.workloads.Repeats(ctx, e.reference.Program)
@@ -156,35 +172,30 @@ func (e *Evaluator) blame(ctx context.Context, name string) string {
 		"If the difference is harmless, use --ignore, --tolerance or --check."
 }
 
-// refine measures the standard builds that might be the best a few more times,
-// in turns.
-func (e *Evaluator) refine(ctx context.Context, baselines map[string]*Build, goal metric.Goal) error {
+// refine measures the named standard builds a few more times, in turns, unless
+// that takes long. The best of them are measured again at the end.
+func (e *Evaluator) refine(ctx context.Context, baselines map[string]*Build, names []string, goal metric.Goal) error {
 	if !goal.Noisy() {
 		return nil
 	}
-	const rounds, enough = 4, 3 * time.Second
-	samples := map[string]series{}
-	for name, b := range baselines {
-		samples[name] = series{}
-		samples[name].add(b.Values)
+	const mostRounds, spare = 4, 4 * time.Second
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "O0" })
+	samples := make([]series, len(names))
+	for i, name := range names {
+		samples[i] = series{}
+		samples[i].add(baselines[name].Values)
 	}
-	began := time.Now()
-	for round := 0; round < rounds && time.Since(began) < enough; round++ {
-		for _, name := range slices.Sorted(maps.Keys(baselines)) {
-			if name == "O0" && round > 0 {
-				continue
-			}
+	for range min(mostRounds, spare/(e.RunTime()*time.Duration(len(names)))) {
+		for i, name := range names {
 			values, err := e.workloads.Run(ctx, baselines[name].Program, workload.Measured)
 			if f := failure.Of(err); f != nil {
 				return fmt.Errorf("the standard build -%s passes on some runs and not on others, so candidates cannot be checked\n%s", name, f.Detail)
 			} else if err != nil {
 				return err
 			}
-			samples[name].add(wanted(goal, values))
+			samples[i].add(wanted(goal, values))
+			baselines[name].Values = samples[i].medians()
 		}
-	}
-	for name, b := range baselines {
-		maps.Copy(b.Values, samples[name].medians())
 	}
 	return nil
 }

@@ -106,11 +106,15 @@ func (e *Evaluator) buildMarking(ctx context.Context, modules []ir.Module, funct
 	}
 	const page = 1 << 16
 	clang := e.Toolchain.Path("clang")
-	tools := []proc.Tool{}
+	level := "-O0" // quick to compile, slow to run
+	if e.RunTime() > e.reference.Took/4 {
+		level = "-O1"
+	}
+	var tools []proc.Tool
 	first := 0
 	for _, m := range modules {
 		tools = append(tools, proc.Tool{
-			Args:  slices.Concat([]string{clang}, e.Program.Flags, []string{"-O0", "-x", "ir"}),
+			Args:  slices.Concat([]string{clang}, e.Program.Flags, []string{level, "-x", "ir"}),
 			Stdin: m.MarkEntries("passtune_entered", first),
 		})
 		first += len(m.Functions)

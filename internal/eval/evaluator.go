@@ -6,7 +6,6 @@ package eval
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -128,7 +127,11 @@ func (e *Evaluator) calibrate(ctx context.Context) (err error) {
 			return errors.New("the program has no main, so it cannot be run.\n" +
 				"Give a file that calls this code with --harness, or tune its size unchecked with --no-run.")
 		}
-		return fmt.Errorf("the program does not link:\n%s\nLibraries go after --, as in: -- -lm", f.Detail)
+		advice := ""
+		if strings.Contains(f.Detail, "undefined") {
+			advice = "\nOther source files go with --harness, and libraries after --, as in: -- -lm"
+		}
+		return errors.New("the program does not link:\n" + f.Detail + advice)
 	} else if err != nil {
 		return err
 	}

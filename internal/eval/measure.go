@@ -37,7 +37,8 @@ func (e *Evaluator) Measure(ctx context.Context, goal metric.Goal, recipes []rec
 		_, result, err := queue.Next()
 		if result.Status() == string(failure.WrongOutput) && !repeats {
 			// Before blaming a candidate, see that the reference is not printing the time.
-			repeats, err = true, e.repeats(ctx)
+			repeats = true
+			_, err = e.repeats(ctx)
 		}
 		if err == nil {
 			err = emit(i, result)

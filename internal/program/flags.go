@@ -10,7 +10,11 @@ import (
 
 // dropped are flags that users bring along from their own builds and that
 // passtune decides itself, or that would write into their folders.
-var dropped = regexp.MustCompile(`^(-O[0-4sgz]?|-c|-flto(=.*)?|-M[DP]|-MMD|-save-temps(=.*)?)$`)
+var dropped = regexp.MustCompile(`^(-O[0-4sgz]?|-c|-flto(=.*)?|-M[DP]|-MMD|-M[FTQJ].*|-save-temps(=.*)?|` +
+	`-gsplit-dwarf(=.*)?|-fstack-usage|-ftime-trace(=.*)?|-fsave-optimization-record(=.*)?)$`)
+
+// droppedWithValue are those whose value is the next word.
+var droppedWithValue = []string{"-MF", "-MT", "-MQ", "-MJ"}
 
 // refused are flags that cannot be honoured, each with the way out.
 var refused = []struct {
@@ -18,7 +22,7 @@ var refused = []struct {
 	reason string
 }{
 	{regexp.MustCompile(`^-Ofast$`), "passtune chooses the level; write -ffast-math to keep its floating-point rules"},
-	{regexp.MustCompile(`^(-o|-S|-E|-MM?|-M[FTQ].*|-emit-llvm|-fsyntax-only)$`), "passtune chooses the outputs; use --out for their folder"},
+	{regexp.MustCompile(`^(-o|-S|-E|-MM?|-emit-llvm|-fsyntax-only)$`), "passtune chooses the outputs; use --out for their folder"},
 	{regexp.MustCompile(`^-shared$`), "the result is an executable; for a shared library, give -fPIC and a --harness, and link program.o yourself"},
 	{regexp.MustCompile(`^-x(c|c\+\+|ir)?$`), "the language comes from each file's name"},
 	{regexp.MustCompile(`^(-fsanitize=.*|--coverage|-fprofile-(instr-)?generate.*|-fprofile-arcs)$`), "instrumented builds are not tuned"},
@@ -27,9 +31,18 @@ var refused = []struct {
 // takesFile are flags whose next word may look like a source file.
 var takesFile = []string{"-include", "-imacros", "-D", "-I", "-Xclang", "-Xlinker", "-mllvm"}
 
+// Validate finds the flags that cannot be honoured.
+func (spec Spec) Validate() error {
+	_, err := cleanFlags(spec.Flags)
+	return err
+}
+
 func cleanFlags(flags []string) ([]string, error) {
 	var kept []string
 	for i, flag := range flags {
+		if i > 0 && slices.Contains(droppedWithValue, flags[i-1]) {
+			continue
+		}
 		if i > 0 && slices.Contains(takesFile, flags[i-1]) {
 			kept = append(kept, flag)
 			continue

@@ -40,11 +40,12 @@ func (s *study) spent(number int) float64 {
 func (s *study) share(of float64) time.Duration { return time.Duration(of * float64(s.Budget)) }
 
 func (s *study) searchTimeLeft() time.Duration {
-	cleaning := s.share(cleaningShare)
+	// A plain build takes as long as two or three of the engine's, and cleaning runs little.
+	each := s.baselines[s.baseline].Took / time.Duration(2*min(s.Eval.Jobs, cleaningWindow))
 	if s.progress.Fresh > 0 {
-		cleaning = min(cleaning, cleaningCost*time.Since(s.progress.Searching)/time.Duration(s.progress.Fresh))
+		each = min(each, time.Since(s.progress.Searching)/time.Duration(s.progress.Fresh))
 	}
-	return s.timeLeft() - cleaning - s.confirmationTime()
+	return s.timeLeft() - min(s.share(cleaningShare), cleaningCost*each) - s.confirmationTime()
 }
 
 // confirmationTime is what rebuilding, checking and racing the finalists takes.

@@ -37,19 +37,43 @@ func (s *study) conclude(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := winner{Build: s.baselines[s.baseline]}
-	if len(finalists) > 0 && s.goal.Noisy() {
+	var w winner
+	switch {
+	case len(finalists) == 0:
+		err = s.bind(s.measured) // a resumed study has gone by the recorded values
+	case s.goal.Noisy():
 		s.phase("timing the finalists")
-		if w, err = s.race(ctx, finalists); err != nil {
-			return nil, err
-		}
-	} else if len(finalists) > 0 {
+		w, err = s.race(ctx, finalists)
+	default:
 		w = winner{Build: finalists[0], improved: true}
 	}
-	if !w.improved && s.baselineScore().Excess > 0 {
-		return nil, s.unmet()
+	if err == nil && !w.improved {
+		w.Build, err = s.fallBack(ctx)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return s.deliver(ctx, w, true)
+}
+
+// fallBack returns the baseline for delivery. If there is time, it sees whether
+// rebuild.sh will make the same.
+func (s *study) fallBack(ctx context.Context) (*eval.Build, error) {
+	base := s.baselines[s.baseline]
+	if s.baselineScore().Excess > 0 {
+		return nil, s.unmet()
+	}
+	if s.timeLeft() < s.finalistTime {
+		return base, nil
+	}
+	_, err := s.eval.Finalist(ctx, base.Recipe)
+	if f := failure.Of(err); f != nil && f.Class == failure.NotReproducible {
+		s.notes = append(s.notes, "with these flags even plain clang does not build the same bytes twice, so rebuild.sh will not either")
+		return base, nil
+	} else if f != nil {
+		return nil, fmt.Errorf("the standard build -%s no longer passes the workloads; have the sources changed meanwhile?\n%s", s.baseline, f.Detail)
+	}
+	return base, err
 }
 
 // unmet explains that nothing keeps to the limits.
@@ -123,7 +147,9 @@ func (s *study) rebuild(ctx context.Context, candidates []store.Candidate) ([]*e
 		}
 		b, err := s.finalist(ctx, c)
 		if f := failure.Of(err); f != nil {
-			s.notes = append(s.notes, "a finalist was rejected: "+strings.Join(strings.Fields(f.Error()), " "))
+			if note := "a finalist was rejected: " + strings.Join(strings.Fields(f.Error()), " "); !slices.Contains(s.notes, note) {
+				s.notes = append(s.notes, note)
+			}
 			s.ledger.fail(f)
 			err = s.keepReproducer(ctx, c.Recipe, f)
 		} else if b != nil {
@@ -133,7 +159,7 @@ func (s *study) rebuild(ctx context.Context, candidates []store.Candidate) ([]*e
 			return nil, err
 		}
 	}
-	return slices.Clip(finalists), nil
+	return finalists, nil
 }
 
 // finalist rebuilds and checks c. It returns nil if the stock tools' build does

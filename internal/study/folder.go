@@ -83,6 +83,11 @@ func (f *folder) close() error {
 	return err
 }
 
+func (f *folder) has(name string) bool {
+	_, err := os.Stat(filepath.Join(f.path, name))
+	return err == nil
+}
+
 // file is a file to write; without data, one to remove.
 type file struct {
 	name string

@@ -16,7 +16,7 @@ const risk = 0.05
 
 // race measures the finalists afresh beside the baselines that matter. The winner
 // is the best finalist that surely keeps to the limits and surely beats each of
-// those baselines, or else the best baseline.
+// those baselines, if there is one.
 func (s *study) race(ctx context.Context, finalists []*eval.Build) (winner, error) {
 	builds := slices.Clone(finalists)
 	laneOf := map[string]int{} // levels with the same code share a lane
@@ -46,7 +46,7 @@ func (s *study) race(ctx context.Context, finalists []*eval.Build) (winner, erro
 		return winner{}, err
 	}
 
-	best := winner{Build: s.baselines[s.baseline]}
+	var best winner
 	bar := s.baselineScore()
 	for i, b := range finalists {
 		if f := lanes[i].Failure; f != nil {
@@ -98,7 +98,7 @@ func (s *study) remeasure(rivals map[string]eval.Lane) error {
 			}
 		}
 	}
-	return s.bind()
+	return s.bind(s.baselineValues())
 }
 
 func means(lane eval.Lane) metric.Values {

@@ -98,7 +98,8 @@ func (s *study) result(w winner, complete bool) *Result {
 		r.Notes = append(r.Notes, "the workloads take under 5 ms, which is mostly the start of a process; give them more work, or print the time that matters and name it with --metric")
 	}
 	if s.ledger.Evaluations == 0 && complete && !s.done() {
-		r.Notes = append(r.Notes, "the budget left no time to search; run the same command with a larger --budget")
+		r.Notes = append(r.Notes, fmt.Sprintf("the budget left no time to search; try --budget %s",
+			(3*(time.Since(s.began)+s.confirmationTime())).Truncate(10*time.Second)+10*time.Second))
 	}
 	return r
 }

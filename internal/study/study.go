@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -67,6 +68,7 @@ type study struct {
 	record    *store.Study
 	goal      metric.Goal
 	baselines map[string]*eval.Build
+	measured  map[string]metric.Values // the baselines as this command found them
 	baseline  string
 	coverage  eval.Coverage
 	search    search.Setup
@@ -89,7 +91,12 @@ func Tune(ctx context.Context, config Config, show func(Progress)) (result *Resu
 	if s.folder, err = openFolder(config.Out); err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, s.folder.close()) }()
+	defer func() {
+		if err != nil && s.delivered == metric.Worst && s.folder.has(ResultFile) {
+			err = fmt.Errorf("%w\nThe files in %s are from an earlier command.", err, config.Out)
+		}
+		err = errors.Join(err, s.folder.close())
+	}()
 
 	s.phase("checking the workloads")
 	config.Eval.Exclude = s.folder.path
@@ -141,17 +148,14 @@ func (s *study) prepare(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if !resumed {
-		recorded.Baselines = s.baselineValues()
+	if s.measured = s.baselineValues(); !resumed {
+		recorded.Baselines = s.measured
 		if !s.folder.wasEmpty {
 			s.notes = append(s.notes, "the program, the workloads or the settings have changed, so this is a new study; the earlier ones stay in "+recordFile)
 		}
 	}
-	for name, b := range s.baselines {
-		b.Values = recorded.Baselines[name]
-	}
 	s.Window = recorded.Window
-	if err := s.bind(); err != nil {
+	if err := s.bind(recorded.Baselines); err != nil {
 		return err
 	}
 	s.finalistTime = 2*s.baselines[s.baseline].Took + s.eval.RunTime()
@@ -187,10 +191,12 @@ func (s *study) baselineValues() map[string]metric.Values {
 	return values
 }
 
-// bind works out the limits' bounds and the best standard build from the
-// baselines' present values.
-func (s *study) bind() (err error) {
-	values := s.baselineValues()
+// bind gives the baselines values, and works out from them the limits' bounds and
+// the best standard build.
+func (s *study) bind(values map[string]metric.Values) (err error) {
+	for name, b := range s.baselines {
+		b.Values = maps.Clone(values[name])
+	}
 	s.goal.Limits, s.Until = slices.Clone(s.Limits), slices.Clone(s.Until)
 	for _, limits := range [][]metric.Limit{s.goal.Limits, s.Until} {
 		for i := range limits {

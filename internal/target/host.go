@@ -99,13 +99,16 @@ func (h *Host) LinkCommand(objects []string, harnessDir, output string) []string
 	return slices.Concat(args, objects, h.harnessObjects(harnessDir), h.program.Flags, []string{"-o", output})
 }
 
+// UsesLLD reports whether the linker is lld, which the user's flags may overrule.
+func (h *Host) UsesLLD() bool { return strings.Contains(filepath.Base(h.linker[0]), "lld") }
+
 // Link links objects with the harness into output.
 func (h *Host) Link(ctx context.Context, output string, objects ...string) error {
 	args := slices.Clone(h.linker)
 	args[slices.Index(args, outputPlaceholder)] = output
 	at := slices.Index(args, inputPlaceholder)
 	args = slices.Replace(args, at, at+1, objects...)
-	if strings.HasSuffix(args[0], "lld") {
+	if h.UsesLLD() {
 		args = append(args, "--threads=1") // the other cores have their own candidates
 	}
 	_, err := proc.Tool{Args: args}.Run(ctx)

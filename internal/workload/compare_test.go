@@ -50,13 +50,13 @@ func TestNamedPaths(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "a.dat"), nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	paths := namedPaths(`{program} *.dat "b c" --in=d <e >f | sh -c '{program} g' $(cat h) >>i`, dir)
-	for _, want := range []string{"a.dat", "b c", "d", "e", "g", "h", "i"} {
+	paths := namedPaths(`{program} *.dat "b c" --in=d <e >f | sh -c '{program} g' $(cat h) >>i $PWD/j "$(pwd)/k" <(cat l) | tr . ,`, dir)
+	for _, want := range []string{"a.dat", "b c", "d", "e", "g", "h", "i", "j", "k", "l"} {
 		if !slices.Contains(paths, want) {
 			t.Errorf("%q is not among %q", want, paths)
 		}
 	}
-	if slices.Contains(paths, "f") {
-		t.Error("a file that is overwritten counts as an input")
+	if slices.Contains(paths, "f") || slices.Contains(paths, ".") {
+		t.Errorf("an overwritten file or a mere dot counts as an input: %q", paths)
 	}
 }

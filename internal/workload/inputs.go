@@ -59,6 +59,7 @@ func takeSnapshot(scratch *proc.Scratch, dir, exclude string, inputs, commands, 
 	}
 	for _, command := range commands {
 		for _, word := range namedPaths(command, dir) {
+			s.hash = s.hash.With(strings.TrimPrefix(word, dir)) // it may come from a variable
 			if err := s.addNamed(dir, word); err != nil {
 				return nil, err
 			}

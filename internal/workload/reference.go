@@ -50,7 +50,7 @@ func (s *Set) Calibrate(ctx context.Context, reference string) error {
 		}
 	}
 	if i := slices.Index(written, false); i >= 0 {
-		return fmt.Errorf("--output %s: no workload writes that file", s.spec.Outputs[i])
+		return fmt.Errorf("--output %s: no workload writes a file of that name (for a folder, name each file in it)", s.spec.Outputs[i])
 	}
 	for _, figure := range s.spec.Figures {
 		if !printed[figure.Name] {
@@ -90,17 +90,19 @@ func (s *Set) calibrate(ctx context.Context, sl *slot, w *Workload, reference st
 	if proc.Confines() {
 		sl.showSurroundings(hidden)
 	}
+	began := time.Now()
 	inPlace, err := s.executeAsIs(ctx, sl, w, reference)
 	if err != nil {
 		return err
 	}
 	w.wallTime = notCPUBound(w.expected) && notCPUBound(inPlace)
 	verdict := s.judge(ctx, sl, w, inPlace)
+	w.took = time.Since(began)
 	if failure.Of(verdict) == nil {
 		return verdict
 	}
-	if err := s.repeats(ctx, sl, reference, func(other *Workload) bool { return other == w }); err != nil {
-		return err
+	if _, err := s.runAll(ctx, sl, reference, func(other *Workload) bool { return other == w }); err != nil {
+		return s.explainUnsteady(err)
 	}
 	how := "  " + failure.Of(verdict).Detail
 	if wrong, ok := errors.AsType[*wrongOutput](verdict); ok {
@@ -157,10 +159,14 @@ func (s *Set) explainFailure(f *failure.Failure, r result) error {
 	}
 	advice := fmt.Sprintf("Workloads run in a scratch folder: name what they read with --input, and have them write by relative path.\n"+
 		"If that status is right, give --exit-status %d.", r.Status)
-	switch f.Class {
-	case failure.RunTimeout:
+	switch {
+	case f.Class == failure.RunCrash:
+		advice = "The program crashes at -O2. If it does not in this folder, name what it reads with --input."
+	case r.Status == 126 || r.Status == 127:
+		advice = "sh could not start a command. The program runs from a scratch folder, so a shared library of yours needs an absolute rpath."
+	case f.Class == failure.RunTimeout:
 		advice = "If it needs longer, raise --timeout."
-	case failure.RunLimit:
+	case f.Class == failure.RunLimit:
 		advice = "A run may take 16 GiB of memory, 4 GiB of disk and 1,024 processes, and print 256 MiB."
 	}
 	return errors.New(message + "\n" + advice)
@@ -168,7 +174,7 @@ func (s *Set) explainFailure(f *failure.Failure, r result) error {
 
 // Repeats runs the reference again and refuses a result that has changed. It
 // first lets the clock's second turn, in case the program prints the time.
-func (s *Set) Repeats(ctx context.Context, reference string) error {
+func (s *Set) Repeats(ctx context.Context, reference string) (metric.Values, error) {
 	const coarseClockLag = 20 * time.Millisecond
 	select {
 	case <-time.After(time.Until(s.began.Truncate(time.Second).Add(time.Second + coarseClockLag))):
@@ -176,13 +182,14 @@ func (s *Set) Repeats(ctx context.Context, reference string) error {
 	}
 	sl := <-s.slots
 	defer func() { s.slots <- sl }()
-	return s.repeats(ctx, sl, reference, everyWorkload)
+	values, err := s.runAll(ctx, sl, reference, everyWorkload)
+	return values, s.explainUnsteady(err)
 }
 
 func everyWorkload(*Workload) bool { return true }
 
-func (s *Set) repeats(ctx context.Context, sl *slot, reference string, chosen func(*Workload) bool) error {
-	_, err := s.runAll(ctx, sl, reference, chosen)
+// explainUnsteady words the failure, if any, of a further run of the reference.
+func (s *Set) explainUnsteady(err error) error {
 	if wrong, ok := errors.AsType[*wrongOutput](err); ok && s.spec.Check != "" {
 		return fmt.Errorf("--check rejects a second run of the same program on %q, so it cannot judge candidates\n  %s", wrong.workload.Command, wrong.got)
 	} else if ok {
@@ -257,21 +264,32 @@ func (s *Set) Notes() []string {
 	return notes
 }
 
-// Key hashes the workloads, their rules and their inputs.
+// Key hashes the workloads, their rules, their inputs and their results.
 func (s *Set) Key() memo.Key {
 	spec := s.spec
 	key := s.inputs.hash.With(spec.Runs...).With(spec.Screens...).With(spec.Holdouts...).With(spec.Outputs...).With(spec.Ignore...)
 	for _, figure := range spec.Figures {
 		key = key.With(figure.Name, figure.Pattern.String())
 	}
+	// Results show a change in inputs that nobody named, where they are meant to repeat.
+	for _, w := range s.Workloads {
+		for _, output := range append([][]byte{w.expected.Stdout}, w.expected.files...) {
+			if spec.Check == "" && spec.Tolerance == 0 && spec.AbsTolerance == 0 {
+				for _, line := range s.judged(output) {
+					key = key.With(line)
+				}
+			}
+		}
+	}
 	return key.With(spec.Check, fmt.Sprint(spec.Tolerance, spec.AbsTolerance, spec.ExitStatus))
 }
 
-// Duration returns how long the measured workloads took on the reference.
+// Duration returns how long the measured workloads took on the reference, with
+// their judging.
 func (s *Set) Duration() (total time.Duration) {
 	for _, w := range s.Workloads {
 		if w.Role == Measured {
-			total += w.expected.Used.Wall
+			total += w.took
 		}
 	}
 	return total

@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"errors"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -10,18 +12,23 @@ import (
 )
 
 // namedPaths returns whatever in a shell command could be a path: its words with
-// patterns expanded, the values of words like --in=FILE, and the words of quoted
-// commands. For a file that the command redirects into, it returns only a name in
-// the same folder, since the file's old content is no input.
+// variables and patterns expanded, the values of words like --in=FILE, and the
+// words of quoted commands. For a file that the command redirects into, it returns
+// only a name in the same folder, since the file's old content is no input.
 func namedPaths(command, dir string) []string {
 	parsed, err := syntax.NewParser().Parse(strings.NewReader(command), "")
 	if err != nil {
 		return nil // sh will say what is wrong
 	}
-	config := &expand.Config{Env: expand.ListEnviron(append(os.Environ(), "PWD="+dir)...), ReadDir2: os.ReadDir}
+	// A run has a current folder of its own, so paths built on that are relative.
+	here := dir + "/."
+	config := expander(here)
 	var paths []string
+	runsProgram := false
 	syntax.Walk(parsed, func(node syntax.Node) bool {
 		switch node := node.(type) {
+		case *syntax.CallExpr:
+			runsProgram = strings.Contains(source(command, node), Placeholder)
 		case *syntax.Redirect:
 			if node.Op != syntax.RdrOut {
 				return true
@@ -33,7 +40,9 @@ func namedPaths(command, dir string) []string {
 		case *syntax.Word:
 			fields, _ := expand.Fields(config, node) // fails on $(...), whose words are visited next
 			for _, field := range fields {
-				paths = append(paths, field)
+				if runsProgram || strings.Trim(field, ".") != "" { // to tr or jq, a dot is no folder
+					paths = append(paths, field)
+				}
 				if _, value, ok := strings.Cut(field, "="); ok {
 					paths = append(paths, value)
 				}
@@ -44,5 +53,33 @@ func namedPaths(command, dir string) []string {
 		}
 		return true
 	})
+	for i, path := range paths {
+		if below, ok := strings.CutPrefix(path, here+"/"); ok {
+			paths[i] = below
+		}
+	}
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+}
+
+func source(command string, node syntax.Node) string {
+	return command[node.Pos().Offset():min(node.End().Offset(), uint(len(command)))]
+}
+
+// expander expands words as sh would in the folder here, and runs no command.
+func expander(here string) *expand.Config {
+	unknown := errors.New("only a run can tell")
+	return &expand.Config{
+		Env:       expand.ListEnviron(append(os.Environ(), "PWD="+here)...),
+		ReadDir2:  os.ReadDir,
+		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "", unknown },
+		CmdSubst: func(to io.Writer, inner *syntax.CmdSubst) error {
+			if len(inner.Stmts) == 1 {
+				if call, ok := inner.Stmts[0].Cmd.(*syntax.CallExpr); ok && len(call.Args) == 1 && call.Args[0].Lit() == "pwd" {
+					_, err := io.WriteString(to, here)
+					return err
+				}
+			}
+			return unknown
+		},
+	}
 }

@@ -73,11 +73,12 @@ type Workload struct {
 
 	expected result
 	limits   proc.Usage
-	peak     proc.Usage // of all its runs so far
-	blind    bool       // it gives the same result whatever the program does
-	wallTime bool       // it has threads, or waits, so CPU time is not its time
-	prints   []string   // the figures that it prints
-	strays   []string   // files that it writes and that are not judged
+	peak     proc.Usage    // of all its runs so far
+	took     time.Duration // to run and judge the reference
+	blind    bool          // it gives the same result whatever the program does
+	wallTime bool          // it has threads, or waits, so CPU time is not its time
+	prints   []string      // the figures that it prints
+	strays   []string      // files that it writes and that are not judged
 }
 
 // Set is a program's workloads, and the sandboxes to run them in.
