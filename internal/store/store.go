@@ -40,7 +40,7 @@ CREATE TABLE evaluations (
   complete INTEGER NOT NULL, -- measured in full and run on the workloads
   recipe   BLOB NOT NULL,    -- recipe.toml in raw DEFLATE, with the study's dictionary
   PRIMARY KEY (study, number)
-) WITHOUT ROWID;`
+);`
 
 // Store is an open study.db.
 type Store struct {

@@ -13,18 +13,9 @@ import (
 	"time"
 
 	"github.com/passtune/passtune/internal/failure"
-	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/proc"
 )
-
-// referenceLimits bound runs of standard builds, whose needs are not known yet.
-func (s *Set) referenceLimits() proc.Usage {
-	return proc.Usage{
-		Wall: s.spec.Timeout, Memory: 16 << 30, Output: 256 << 20, Processes: 1024,
-		Disk: 4<<30 + s.inputs.bytes + 4096*int64(len(s.inputs.entries)),
-	}
-}
 
 // Calibrate takes what the reference program does as the right result of each
 // workload. It refuses workloads that fail, do not repeat, or miss an input.
@@ -215,82 +206,4 @@ func (s *Set) Agree(ctx context.Context, program, name, referenceName string) (m
 		err = failure.New(f.Class, "  at %s, %s", name, f.Detail)
 	}
 	return values, err
-}
-
-// Tighten sets the limits for candidates, from the most that any standard build
-// has needed. A candidate may be slower by a factor of slower.
-func (s *Set) Tighten(slower int) {
-	s.peaks.Lock()
-	defer s.peaks.Unlock()
-	for _, w := range s.Workloads {
-		w.limits = proc.Usage{
-			Wall:      time.Duration(slower)*w.peak.Wall + 2*time.Second,
-			Memory:    4*w.peak.Memory + 512<<20,
-			Output:    4*w.peak.Output + 1<<20,
-			Disk:      2*w.peak.Disk + 256<<20,
-			Processes: 4*w.peak.Processes + 64,
-		}
-	}
-}
-
-// Checks reports whether the workload's result shows what the program computed,
-// and not merely that it ended.
-func (s *Set) Checks(w *Workload) bool { return !w.blind && !s.silent(w) }
-
-func (s *Set) silent(w *Workload) bool {
-	for range s.judged(w.expected.Stdout) {
-		return false
-	}
-	return !slices.ContainsFunc(w.expected.files, func(file []byte) bool { return len(file) > 0 })
-}
-
-// Notes returns what the user should know about the workloads' strength.
-func (s *Set) Notes() []string {
-	var notes []string
-	if !proc.Confines() {
-		notes = append(notes, "this kernel lacks Landlock (Linux 5.19 or later), so candidates are not kept from writing outside their scratch folder")
-	}
-	for _, w := range s.Workloads {
-		if w.blind {
-			notes = append(notes, fmt.Sprintf("the workload %q passes even when the program fails, so it checks nothing", w.Command))
-		} else if s.silent(w) {
-			notes = append(notes, fmt.Sprintf("the workload %q prints nothing, so only its exit status is checked; print results, or name files with --output", w.Command))
-		}
-		if len(w.strays) > 0 {
-			notes = append(notes, fmt.Sprintf("the workload %q writes files that are not checked (%.200s); name those that matter with --output",
-				w.Command, strings.Join(w.strays, ", ")))
-		}
-	}
-	return notes
-}
-
-// Key hashes the workloads, their rules, their inputs and their results.
-func (s *Set) Key() memo.Key {
-	spec := s.spec
-	key := s.inputs.hash.With(spec.Runs...).With(spec.Screens...).With(spec.Holdouts...).With(spec.Outputs...).With(spec.Ignore...)
-	for _, figure := range spec.Figures {
-		key = key.With(figure.Name, figure.Pattern.String())
-	}
-	// Results show a change in inputs that nobody named, where they are meant to repeat.
-	for _, w := range s.Workloads {
-		for _, output := range append([][]byte{w.expected.Stdout}, w.expected.files...) {
-			if spec.Check == "" && spec.Tolerance == 0 && spec.AbsTolerance == 0 {
-				for _, line := range s.judged(output) {
-					key = key.With(line)
-				}
-			}
-		}
-	}
-	return key.With(spec.Check, fmt.Sprint(spec.Tolerance, spec.AbsTolerance, spec.ExitStatus))
-}
-
-// Duration returns how long the measured workloads took on the reference, with
-// their judging.
-func (s *Set) Duration() (total time.Duration) {
-	for _, w := range s.Workloads {
-		if w.Role == Measured {
-			total += w.took
-		}
-	}
-	return total
 }
