@@ -156,10 +156,15 @@ func (a *auto) observeTrial(p *point) {
 		}
 		if parent == a.present {
 			a.present = a.settled
-		} else if !a.merge(p.edit) && !slices.Contains(a.open, a.present) && !slices.Contains(a.urgent, a.present) {
+		} else if !a.merge(p.edit) && !a.awaitsPresent() {
 			a.present = a.settled
 		}
 	}
+}
+
+// awaitsPresent reports whether the present recipe's result is still to come.
+func (a *auto) awaitsPresent() bool {
+	return slices.Contains(a.open, a.present) || slices.Contains(a.urgent, a.present)
 }
 
 // merge makes an edit on the present recipe, and goes on from there.
@@ -174,12 +179,11 @@ func (a *auto) merge(e edit) bool {
 
 // observeStep takes the result of a point that the climb went on from unseen.
 func (a *auto) observeStep(p *point) {
-	pending := slices.Contains(a.open, a.present) || slices.Contains(a.urgent, a.present)
 	won := a.gains(p, a.settled) || p.role == restart && p.result.Score != metric.Worst
 	if won {
 		a.settled, a.stalled = p, 0
 	}
-	if !pending {
+	if !a.awaitsPresent() {
 		a.present = a.settled
 	}
 	// The edit may have lost only for an earlier merger that it was built on.

@@ -11,7 +11,6 @@ import (
 
 // move is a kind of edit, with what the search has seen of it.
 type move struct {
-	name  string
 	prior float64 // a weight of the allow-list
 	// draw returns an edit for a unit. The first that a move is asked for is its
 	// most promising.
@@ -42,24 +41,24 @@ const openingWeight = 3
 
 func newMoves(setup Setup) *moves {
 	m := &moves{space: setup.Space, random: setup.Random}
-	add := func(name string, prior float64, draw func(recipe.Unit, bool) edit) {
+	add := func(prior float64, draw func(recipe.Unit, bool) edit) {
 		if prior > 0 {
-			m.all = append(m.all, &move{name: name, prior: prior, draw: draw})
+			m.all = append(m.all, &move{prior: prior, draw: draw})
 		}
 	}
 	aim := m.space.Aim
 	for _, row := range m.space.Options {
-		add("-"+row.Name, row.Weights[aim], func(u recipe.Unit, first bool) edit { return m.setOption(u, row, first) })
+		add(row.Weights[aim], func(u recipe.Unit, first bool) edit { return m.setOption(u, row, first) })
 	}
 	for _, row := range m.space.Passes {
-		add("insert "+row.Name, row.Weights[aim], func(u recipe.Unit, first bool) edit { return m.insert(u, row, first) })
-		add("remove "+row.Name, cmp.Or(row.Remove[aim], 0.5), func(u recipe.Unit, first bool) edit { return m.remove(u, row.Name, first) })
+		add(row.Weights[aim], func(u recipe.Unit, first bool) edit { return m.insert(u, row, first) })
+		add(cmp.Or(row.Remove[aim], 0.5), func(u recipe.Unit, first bool) edit { return m.remove(u, row.Name, first) })
 		for _, param := range row.Params {
-			add(row.Name+"<"+param+">", recipe.ParamWeights(param)[aim], func(u recipe.Unit, first bool) edit { return m.setParam(u, row.Name, param, first) })
+			add(recipe.ParamWeights(param)[aim], func(u recipe.Unit, first bool) edit { return m.setParam(u, row.Name, param, first) })
 		}
 	}
-	add("shift", 8, func(u recipe.Unit, _ bool) edit { return m.shift(u) })
-	add("repeat", 5, m.repeat)
+	add(8, func(u recipe.Unit, _ bool) edit { return m.shift(u) })
+	add(5, m.repeat)
 	for _, mv := range m.all {
 		if mv.prior >= openingWeight {
 			m.opening = append(m.opening, mv)

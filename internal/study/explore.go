@@ -109,9 +109,7 @@ func (s *study) note(ctx context.Context, a asked, result eval.Result) error {
 
 func (s *study) climb(c store.Candidate) {
 	s.ledger.stairs = append(s.ledger.stairs, c)
-	if c.Score.Better(s.baselineScore()) {
-		s.progress.Best = c.Values[s.Objective.Name]
-	}
+	s.progress.Best = s.bestValues()[s.Objective.Name]
 }
 
 // done reports whether the search has had its evaluations or met --until.
@@ -119,9 +117,13 @@ func (s *study) done() bool {
 	if s.Evaluations > 0 && s.ledger.Evaluations >= s.Evaluations {
 		return true
 	}
-	best := s.baselines[s.baseline].Values
+	return len(s.Until) > 0 && metric.Goal{Limits: slices.Concat(s.Until, s.goal.Limits)}.Score(s.bestValues()).Excess == 0
+}
+
+// bestValues returns the measurements of the best build so far, tuned or standard.
+func (s *study) bestValues() metric.Values {
 	if s.ledger.bestScore().Better(s.baselineScore()) {
-		best = s.ledger.stairs[len(s.ledger.stairs)-1].Values
+		return s.ledger.stairs[len(s.ledger.stairs)-1].Values
 	}
-	return len(s.Until) > 0 && metric.Goal{Limits: slices.Concat(s.Until, s.goal.Limits)}.Score(best).Excess == 0
+	return s.baselines[s.baseline].Values
 }

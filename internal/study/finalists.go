@@ -78,10 +78,7 @@ func (s *study) fallBack(ctx context.Context) (*eval.Build, error) {
 
 // unmet explains that nothing keeps to the limits.
 func (s *study) unmet() error {
-	nearest := s.baselines[s.baseline].Values
-	if s.ledger.bestScore().Better(s.baselineScore()) {
-		nearest = s.ledger.stairs[len(s.ledger.stairs)-1].Values
-	}
+	nearest := s.bestValues()
 	var lines []string
 	for _, l := range s.goal.Limits {
 		lines = append(lines, fmt.Sprintf("  %s: the bound is %s, and the nearest build has %s", l.Text, l.Format(l.Bound), l.Format(nearest[l.Name])))

@@ -49,9 +49,9 @@ func (s *Set) Key() memo.Key {
 		key = key.With(figure.Name, figure.Pattern.String())
 	}
 	// Results show a change in inputs that nobody named, where they are meant to repeat.
-	for _, w := range s.Workloads {
-		for _, output := range append([][]byte{w.expected.Stdout}, w.expected.files...) {
-			if spec.Check == "" && spec.Tolerance == 0 && spec.AbsTolerance == 0 {
+	if spec.Check == "" && spec.Tolerance == 0 && spec.AbsTolerance == 0 {
+		for _, w := range s.Workloads {
+			for _, output := range append([][]byte{w.expected.Stdout}, w.expected.files...) {
 				for _, line := range s.judged(output) {
 					key = key.With(line)
 				}
