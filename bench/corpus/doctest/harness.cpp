@@ -1,3 +1,4 @@
+#include "../../common.h"
 #include <doctest/doctest.h>
 
 #include <stdexcept>
@@ -27,7 +28,7 @@ TEST_CASE("exceptions") {
 }
 
 int main() {
-  for (const char *argument : {"--reporters=console", "--reporters=xml", "--list-test-cases", "--test-case=num*", "--order-by=name"}) {
+  EACH_ROUND for (const char *argument : {"--reporters=console", "--reporters=xml", "--list-test-cases", "--test-case=num*", "--order-by=name"}) {
     const char *arguments[] = {"tests", argument};
     doctest::Context(2, arguments).run();
   }

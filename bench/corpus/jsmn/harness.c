@@ -1,4 +1,4 @@
-#include "../common.h"
+#include "../../common.h"
 #define JSMN_HEADER
 #include <jsmn.h>
 
@@ -16,8 +16,10 @@ int main(void) {
   for (int i = 0; i < 1500; i++)
     at += sprintf(document + at, "{\"id\": %u, \"name\": \"n\\u00e9\\t%d\",\n\"tags\": [true, null, -1.5e3]},", next_random(), i);
   document[at - 1] = ']';
-  parse(document, 20000);
-  parse(document, 0);
+  EACH_ROUND {
+    parse(document, 20000);
+    parse(document, 0);
+  }
   parse(document, 7);
   const char *broken[] = {"{\"a\": [1, 2}", "{\"a\": \"open", "\"\\u12G4\"", "\"\\q\"", "[1, 2", "]", "[\x01]", ""};
   for (size_t i = 0; i < sizeof broken / sizeof *broken; i++)

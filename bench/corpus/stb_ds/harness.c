@@ -1,7 +1,7 @@
-#include "../common.h"
+#include "../../common.h"
 #include <stb/stb_ds.h>
 
-int main(void) {
+static void work(void) {
   int *array = NULL;
   struct { int key, value; } *numbers = NULL;
   struct { char *key; int value; } *copies = NULL, *arena = NULL;
@@ -31,3 +31,5 @@ int main(void) {
   shfree(copies);
   shfree(arena);
 }
+
+int main(void) { EACH_ROUND work(); }

@@ -1,4 +1,4 @@
-#include "../common.h"
+#include "../../common.h"
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #include <stb/stb_image.h>
 #include <stb/stb_image_write.h>
@@ -40,7 +40,7 @@ int main(void) {
   fclose(ppm);
   const char *paths[] = {"a.png", "a.jpg", "b.jpg", "a.bmp", "a.tga", "a.hdr", "a.ppm"};
   for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
-    decode(paths[i]);
+    EACH_ROUND decode(paths[i]);
     remove(paths[i]);
   }
 }

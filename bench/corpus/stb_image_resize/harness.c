@@ -1,9 +1,9 @@
-#include "../common.h"
+#include "../../common.h"
 #include <stb/stb_image_resize.h>
 
 enum { WIDTH = 64, HEIGHT = 48 };
 
-int main(void) {
+static void work(void) {
   static unsigned char bytes[150 * 150 * 4];
   static float in[WIDTH * HEIGHT * 4], out[150 * 150 * 4];
   for (int filter = STBIR_FILTER_BOX; filter <= STBIR_FILTER_MITCHELL; filter++)
@@ -20,3 +20,5 @@ int main(void) {
       printf(" %08x %08x\n", checksum(bytes, count), checksum(out, count * sizeof *out));
     }
 }
+
+int main(void) { EACH_ROUND work(); }

@@ -1,11 +1,11 @@
-#include "../common.h"
+#include "../../common.h"
 #include <stb/stb_image_write.h>
 
 enum { WIDTH = 96, HEIGHT = 72 };
 
 static void absorb(void *sum, void *data, int size) { *(uint32_t *)sum = *(uint32_t *)sum * 31 + checksum(data, size); }
 
-int main(void) {
+static void work(void) {
   for (int channels = 1; channels <= 4; channels++) {
     unsigned char *pixels = picture(WIDTH, HEIGHT, channels);
     static float bright[WIDTH * HEIGHT * 4];
@@ -26,3 +26,5 @@ int main(void) {
     printf("%08x %08x %08x %08x %08x %08x\n", sums[0], sums[1], sums[2], sums[3], sums[4], checksum(file, size));
   }
 }
+
+int main(void) { EACH_ROUND work(); }

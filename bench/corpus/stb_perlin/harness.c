@@ -1,7 +1,7 @@
-#include "../common.h"
+#include "../../common.h"
 #include <stb/stb_perlin.h>
 
-int main(void) {
+static void work(void) {
   for (int row = 0; row < 64; row++) {
     float values[64][6];
     for (int column = 0; column < 64; column++) {
@@ -16,3 +16,5 @@ int main(void) {
     printf("%08x\n", checksum(values, sizeof values));
   }
 }
+
+int main(void) { EACH_ROUND work(); }

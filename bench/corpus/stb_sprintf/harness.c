@@ -1,7 +1,7 @@
-#include "../common.h"
+#include "../../common.h"
 #include <stb/stb_sprintf.h>
 
-int main(void) {
+static void work(void) {
   char text[2048];
   for (int i = 0; i < 2000; i++) {
     int n = (int)next_random() >> (i % 31);
@@ -16,3 +16,5 @@ int main(void) {
       printf("%d %s\n", at, text);
   }
 }
+
+int main(void) { EACH_ROUND work(); }

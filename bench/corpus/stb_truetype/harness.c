@@ -1,7 +1,7 @@
-#include "../common.h"
+#include "../../common.h"
 #include <stb/stb_truetype.h>
 
-int main(int argc, char **argv) {
+static int work(int argc, char **argv) {
   size_t size;
   unsigned char *data = read_file(argv[argc - 1], &size);
   stbtt_fontinfo font;
@@ -30,4 +30,9 @@ int main(int argc, char **argv) {
   printf("%08x %08x\n", checksum(atlas, sizeof atlas), checksum(packed, sizeof packed));
   stbtt_BakeFontBitmap(data, 0, 24, atlas, 512, 512, 32, 95, baked);
   printf("%08x %08x\n", checksum(atlas, sizeof atlas), checksum(baked, sizeof baked));
+  return 0;
+}
+
+int main(int argc, char **argv) {
+  EACH_ROUND if (work(argc, argv) != 0) return 1;
 }

@@ -1,8 +1,8 @@
-#include "../common.h"
+#include "../../common.h"
 #define STB_VORBIS_HEADER_ONLY
 #include <stb/stb_vorbis.h>
 
-int main(int argc, char **argv) {
+static int work(int argc, char **argv) {
   for (int i = 1; i < argc; i++) {
     int channels, rate, error;
     short *samples;
@@ -22,4 +22,9 @@ int main(int argc, char **argv) {
     printf("%d %08x %08x\n", count, checksum(floats, sizeof floats), checksum(shorts, sizeof shorts));
     stb_vorbis_close(stream);
   }
+  return 0;
+}
+
+int main(int argc, char **argv) {
+  EACH_ROUND if (work(argc, argv) != 0) return 1;
 }

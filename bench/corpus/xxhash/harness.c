@@ -1,4 +1,4 @@
-#include "../common.h"
+#include "../../common.h"
 #include <xxhash.h>
 
 int main(void) {
@@ -6,7 +6,7 @@ int main(void) {
   XXH32_state_t *narrow = XXH32_createState();
   XXH64_state_t *wide = XXH64_createState();
   XXH3_state_t *third = XXH3_createState();
-  for (size_t size = 0; size < 200000; size += size / 6 + 1) {
+  EACH_ROUND for (size_t size = 0; size < 200000; size += size / 6 + 1) {
     XXH128_hash_t big = XXH3_128bits_withSeed(data, size, size % 3);
     uint64_t sums[] = {XXH32(data, size, 7), XXH64(data, size, 7), XXH3_64bits(data, size), XXH3_64bits_withSeed(data, size, 9),
                        XXH3_64bits_withSecret(data, size, data + 99, 192), big.low64, big.high64, XXH3_128bits(data, size).low64};

@@ -7,10 +7,17 @@
 #include <string.h>
 
 static inline uint32_t checksum(const void *data, size_t size) {
-  uint32_t sum = 2166136261u;
-  for (size_t i = 0; i < size; i++)
-    sum = (sum ^ ((const unsigned char *)data)[i]) * 16777619u;
-  return sum;
+  const unsigned char *bytes = (const unsigned char *)data;
+  uint64_t sum = size;
+  for (size_t at = 0; at < size; at += 8) {
+    uint64_t word = 0;
+    if (size - at >= 8)
+      memcpy(&word, bytes + at, 8);
+    else
+      memcpy(&word, bytes + at, size - at);
+    sum = ((sum << 29 | sum >> 35) ^ word) * 0x9e3779b97f4a7c15u;
+  }
+  return (uint32_t)(sum >> 32);
 }
 
 static inline uint32_t next_random(void) {
@@ -18,6 +25,11 @@ static inline uint32_t next_random(void) {
   state = state * 6364136223846793005u + 1442695040888963407u;
   return (uint32_t)(state >> 33);
 }
+
+/* Sizes need one round of work. Timing needs more, and the benchmark asks for them. */
+#define EACH_ROUND for (int rounds_left = getenv("ROUNDS") ? atoi(getenv("ROUNDS")) : 1; rounds_left > 0; rounds_left--)
+
+static inline double noise(void) { return next_random() / 1073741824.0 - 1; }
 
 /* Gradients, edges and some noise, so that every kind of filter has work. */
 static inline unsigned char *picture(int width, int height, int channels) {
