@@ -24,11 +24,13 @@ linters:
       rules:
         pure:
           files:
-            - "**/internal/{failure,ir,memo,metric,recipe,search,splice,stats,suggest}/*.go"
+            - "**/internal/{failure,hot,ir,memo,metric,pragma,race,recipe,search,splice,stats,suggest}/*.go"
             - "!$test"
           list-mode: lax
           allow:
             - github.com/passtune/passtune/internal/failure
+            - github.com/passtune/passtune/internal/hot
+            - github.com/passtune/passtune/internal/ir
             - github.com/passtune/passtune/internal/memo
             - github.com/passtune/passtune/internal/metric
             - github.com/passtune/passtune/internal/recipe

@@ -41,7 +41,7 @@ func (b *bench) engine(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	nested, err := b.tc.Pipeline(ctx, catalogue, "Oz", nil)
+	nested, err := b.tc.Pipeline(ctx, "Oz", nil)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func neighbours(c recipe.Catalogue, present recipe.Pipeline, pool []recipe.Pass,
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
 	var stream []string
 	for len(stream) < n {
-		present = present.Tagged()
+		present = present.Tagged("")
 		leaves := present.Leaves()
 		target, other := leaves[random.IntN(len(leaves))], pool[random.IntN(len(pool))]
 		if target.Name == "require" || target.Name == "invalidate" || target.Name == "recompute-globalsaa" {

@@ -17,25 +17,40 @@ import (
 	"github.com/passtune/passtune/internal/toolchain"
 )
 
-// program is a folder of bench/corpus.
+// program is a folder of bench/corpus or bench/kernels.
 type program struct {
 	name     string
 	setAside bool // run only to report, never to choose defaults
+	rounds   int  // of a library's harness, for a run of some 40 ms; 0 for a kernel
 }
 
 var corpus = []program{
-	{name: "jsmn"},
-	{name: "stb_perlin"},
-	{name: "xxhash"},
-	{name: "stb_sprintf"},
-	{name: "stb_image_write"},
-	{name: "stb_truetype"},
-	{name: "stb_image"},
-	{name: "doctest"},
-	{name: "enough", setAside: true},
-	{name: "stb_ds", setAside: true},
-	{name: "stb_image_resize", setAside: true},
-	{name: "stb_vorbis", setAside: true},
+	{name: "jsmn", rounds: 8},
+	{name: "stb_perlin", rounds: 30},
+	{name: "xxhash", rounds: 60},
+	{name: "stb_sprintf", rounds: 30},
+	{name: "stb_image_write", rounds: 8},
+	{name: "stb_truetype", rounds: 8},
+	{name: "stb_image", rounds: 3},
+	{name: "doctest", rounds: 60},
+	{name: "enough", rounds: 32, setAside: true},
+	{name: "stb_ds", rounds: 7, setAside: true},
+	{name: "stb_image_resize", rounds: 20, setAside: true},
+	{name: "stb_vorbis", rounds: 16, setAside: true},
+}
+
+var kernels = []program{
+	{name: "matmul"}, {name: "covariance"}, {name: "fir"}, {name: "convolve"}, {name: "heat"},
+	{name: "floyd"}, {name: "binomial"}, {name: "checksums"}, {name: "csv"}, {name: "mergesort"},
+	{name: "lu", setAside: true}, {name: "dct", setAside: true}, {name: "dijkstra", setAside: true},
+	{name: "sensors", setAside: true}, {name: "kmeans", setAside: true},
+}
+
+func (p program) folder() string {
+	if p.rounds == 0 {
+		return filepath.Join("bench", "kernels", p.name)
+	}
+	return folder(p.name)
 }
 
 // bench is one run of the benchmark.
@@ -46,8 +61,8 @@ type bench struct {
 	only     []string
 	seed     int
 	// How much each suite does.
-	budget, memoryBudget time.Duration
-	stream               int
+	budget, memoryBudget   time.Duration
+	stream, placeboStudies int
 }
 
 var suites = []struct {
@@ -55,6 +70,9 @@ var suites = []struct {
 	run  func(*bench, context.Context) error
 }{
 	{"size", (*bench).size},
+	{"kernels", (*bench).kernels},
+	{"time", (*bench).time},
+	{"placebo", (*bench).placebo},
 	{"engine", (*bench).engine},
 	{"memory", (*bench).memory},
 }
@@ -70,17 +88,17 @@ func main() {
 }
 
 func run(ctx context.Context) (err error) {
-	b := bench{budget: time.Minute, memoryBudget: 10 * time.Minute, stream: 200}
+	b := bench{budget: time.Minute, memoryBudget: 10 * time.Minute, stream: 200, placeboStudies: 20}
 	passtune := flag.String("passtune", "bin/passtune", "the executable to measure")
 	out := flag.String("out", "bench-out", "where results are kept; a run on the same executable resumes")
 	llvm := flag.String("llvm", "", "the LLVM to use (default the newest)")
 	only := flag.String("only", "", "the programs to run, with commas; dev for all that are not set aside")
-	chosen := flag.String("suites", "size,engine,memory", "the suites to run")
+	chosen := flag.String("suites", "size,kernels,time,placebo,engine,memory", "the suites to run")
 	quick := flag.Bool("quick", false, "a quarter of the budget, shorter streams and a one-minute memory study")
 	flag.IntVar(&b.seed, "seed", 1, "the seed of the studies and the streams")
 	flag.Parse()
 	if *quick {
-		b.budget, b.memoryBudget, b.stream = 15*time.Second, time.Minute, 40
+		b.budget, b.memoryBudget, b.stream, b.placeboStudies = 15*time.Second, time.Minute, 40, 4
 	}
 	if b.only, err = selectPrograms(*only); err != nil {
 		return err
@@ -114,13 +132,13 @@ func run(ctx context.Context) (err error) {
 
 func selectPrograms(list string) ([]string, error) {
 	var names []string
-	for _, p := range corpus {
+	for _, p := range slices.Concat(corpus, kernels) {
 		if list == "" || list == "dev" && !p.setAside || slices.Contains(strings.Split(list, ","), p.name) {
 			names = append(names, p.name)
 		}
 	}
 	if list != "" && list != "dev" && len(names) != len(strings.Split(list, ",")) {
-		return nil, fmt.Errorf("-only %s: bench/corpus has not all of these", list)
+		return nil, fmt.Errorf("-only %s: the benchmark has not all of these", list)
 	}
 	return names, nil
 }

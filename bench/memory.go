@@ -22,7 +22,7 @@ func (b *bench) memory(ctx context.Context) error {
 	samples, err := once(b.results, "memory-"+name, func(dir string) (samples []int64, err error) {
 		watching, stop := context.WithCancel(ctx)
 		var watcher sync.WaitGroup
-		_, err = b.tune(ctx, name, dir, b.memoryBudget, func(pid int) {
+		_, err = b.tune(ctx, folder(name), "size", dir, b.memoryBudget, func(pid int) {
 			watcher.Go(func() {
 				for tick := time.Tick(200 * time.Millisecond); watching.Err() == nil; <-tick {
 					samples = append(samples, residentBytes(append(proc.Descendants(pid), pid)))

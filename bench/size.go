@@ -15,8 +15,8 @@ import (
 // smallBytes divides the programs, by the size of their best standard build.
 const smallBytes = 10_000
 
-func (b *bench) tune(ctx context.Context, name, out string, budget time.Duration, started func(int)) (result study.Result, err error) {
-	text, _, err := execute(ctx, folder(name), started, b.passtune, "tune", "--objective", "size", "--json",
+func (b *bench) tune(ctx context.Context, dir, objective, out string, budget time.Duration, started func(int)) (result study.Result, err error) {
+	text, _, err := execute(ctx, dir, started, b.passtune, "tune", "--objective", objective, "--json",
 		"--llvm", b.tc.Bin, "--budget", budget.String(), "--seed", fmt.Sprint(b.seed), "--out", out)
 	if err != nil {
 		return result, err
@@ -34,7 +34,7 @@ func (b *bench) size(ctx context.Context) error {
 		if !slices.Contains(b.only, p.name) {
 			continue
 		}
-		r, err := once(b.results, "size-"+p.name, func(dir string) (study.Result, error) { return b.tune(ctx, p.name, dir, b.budget, nil) })
+		r, err := once(b.results, "size-"+p.name, func(dir string) (study.Result, error) { return b.tune(ctx, p.folder(), "size", dir, b.budget, nil) })
 		if err != nil {
 			return err
 		}

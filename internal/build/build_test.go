@@ -57,7 +57,7 @@ func eachRig(t *testing.T, file string, test func(rig)) {
 }
 
 func (r rig) level(name string) recipe.Unit {
-	return recipe.SpellOut(name, must(r.tc.Pipeline(r.Context(), r.catalogue, name, r.program.Flags)))
+	return recipe.SpellOut(name, must(r.tc.Pipeline(r.Context(), name, r.program.Flags)))
 }
 
 func (r rig) passes(text string) recipe.Pipeline {
@@ -71,8 +71,10 @@ func (r rig) space(aim recipe.Aim) recipe.Space {
 
 func only(u recipe.Unit) recipe.Recipe { return recipe.Recipe{Units: []recipe.Unit{u}} }
 
-func (r rig) fast(u recipe.Unit) target.Object  { return must(r.Engine(r.Context(), only(u))) }
-func (r rig) stock(u recipe.Unit) target.Object { return must(r.Stock(r.Context(), only(u), nil)) }
+func (r rig) fast(u recipe.Unit) target.Object { return must(r.Engine(r.Context(), only(u), Probes{})) }
+func (r rig) stock(u recipe.Unit) target.Object {
+	return must(r.Stock(r.Context(), only(u), nil, Probes{}))
+}
 
 func TestSpelledLevelsEqualPlainClang(t *testing.T) {
 	for _, file := range []string{"testdata/numeric.c", "testdata/exceptions.cpp", "../../bench/corpus/jsmn/lib.c"} {
@@ -123,7 +125,7 @@ func TestAnyNestingRuns(t *testing.T) {
 			if again := r.passes(passes.String()); again.String() != passes.String() {
 				t.Fatalf("%s is nested anew as %s", passes, again)
 			}
-			if _, err := r.Engine(r.Context(), only(recipe.Unit{Level: "O2", Stages: []recipe.Stage{{Passes: passes}}})); err != nil {
+			if _, err := r.Engine(r.Context(), only(recipe.Unit{Level: "O2", Stages: []recipe.Stage{{Passes: passes}}}), Probes{}); err != nil {
 				t.Fatalf("%s: %v", passes, err)
 			}
 		})
@@ -203,13 +205,13 @@ func TestWorkerIsReplaced(t *testing.T) {
 				Level: "O2", Options: []string{"-unroll-threshold=1000000000", "-unroll-max-iteration-count-to-analyze=0"},
 				Stages: []recipe.Stage{{Passes: r.passes("sroa,loop-rotate,loop-unroll")}},
 			})
-			_, err := r.Engine(t.Context(), runaway)
+			_, err := r.Engine(t.Context(), runaway, Probes{})
 			first := failure.Of(err)
 			if first == nil || first.Class != want {
 				t.Fatalf("got %v, want %s", err, want)
 			}
 			r.least = DefaultLimits
-			if _, err := r.Engine(t.Context(), runaway); failure.Of(err) != first {
+			if _, err := r.Engine(t.Context(), runaway, Probes{}); failure.Of(err) != first {
 				t.Errorf("the failure was not remembered: %v", err)
 			}
 			if r.fast(r.level("O2")).Code() != r.stock(recipe.Unit{Level: "O2"}).Code() {

@@ -20,7 +20,8 @@ const (
 	functionBytes = 48 << 20
 	objectBytes   = 32 << 20
 	indexBytes    = 8 << 20
-	frontBytes    = 4 << 30 // in effect unbounded: a program has one entry for each file and level
+	frontBytes    = 96 << 20
+	textBytes     = 4 << 30 // in effect unbounded: a program has a few entries for each file
 )
 
 // Limits bound one step of a candidate's compilation. Both grow with the
@@ -58,7 +59,7 @@ func New(tc *toolchain.Toolchain, p *program.Program, scratch *proc.Scratch, job
 		tc: tc, program: p, scratch: scratch, least: least,
 		workers:   make(chan *worker, jobs),
 		fronts:    memo.New(frontBytes, func(s state) int { return len(s.bitcode) }),
-		modules:   memo.New[ir.Module](frontBytes, nil),
+		modules:   memo.New[ir.Module](textBytes, nil),
 		states:    memo.New(stateBytes, length),
 		edges:     memo.New[memo.Key](indexBytes, nil),
 		prefixes:  memo.New[struct{}](indexBytes, nil),

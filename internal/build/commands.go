@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/target"
 )
@@ -19,12 +18,15 @@ const (
 	optimising
 	generating
 	linking
+	guarding // only in rebuild.sh: it stops if a file is not what it was
 )
 
 // command is a run of a stock tool.
 type command struct {
-	phase phase
-	args  []string
+	phase  phase
+	args   []string
+	stdout string // the file that its output goes to, if any
+	prints []byte // what it makes in the file that it names last, if that is known
 }
 
 // commands returns the stock commands that build a recipe's units into output,
@@ -42,7 +44,11 @@ func (b *Builder) commands(link recipe.Link, units []unit, host *target.Host, di
 	switch {
 	case link == recipe.LTO:
 		args := host.LinkCommand(objects, dir, filepath.Join(dir, "lto"))
-		return append(all, command{linking, append(args, "-flto", "-"+units[0].level, "-Xlinker", "--lto-obj-path="+output)})
+		args = append(slices.Concat(args, units[0].sources[0].extra), "-flto", "-"+units[0].level, "-Xlinker", "--lto-obj-path="+output)
+		if slices.ContainsFunc(units, func(u unit) bool { return len(u.sources[0].edits) > 0 }) {
+			args = append(args, "-Wl,--unresolved-symbols=ignore-all") // a probe's, which come at the real link
+		}
+		return append(all, command{phase: linking, args: args})
 	case len(units) > 1:
 		return append(all, b.combineCommand(objects, output))
 	}
@@ -50,36 +56,33 @@ func (b *Builder) commands(link recipe.Link, units []unit, host *target.Host, di
 }
 
 func (b *Builder) unitCommands(link recipe.Link, u unit, stem, output string) []command {
-	if len(u.stages) == 0 && link != recipe.Merge {
-		flags := mllvm(u.codegen)
-		if link == recipe.LTO {
-			flags = []string{"-flto"}
-		}
-		return b.compileCommands(u.sources[0], u.level, flags, stem, output)
+	if link == recipe.LTO {
+		u.flags = append(slices.Clip(u.flags), "-flto")
+	}
+	if s := u.sources[0]; len(u.stages)+len(s.edits) == 0 && link != recipe.Merge {
+		return b.compileCommands(s, u.level, slices.Concat(u.flags, mllvm(u.codegen)), stem, output)
 	}
 	bitcode := stem + ".bc"
 	all := b.frontCommands(u.module, stem, bitcode)
 	for _, s := range u.stages {
-		all = append(all, b.optCommand(s.options, recipe.JoinSteps(s.steps), bitcode, bitcode))
+		all = append(all, b.stageCommands(s, stem, bitcode)...)
 	}
 	return append(all, b.codegenCommand(u, bitcode, output))
 }
 
-// frontCommands make a module's bitcode. The front end runs at the level's own
-// settings, since at -O0 it would leave out alias data and lifetime markers.
+// frontCommands make a module's bitcode.
 func (b *Builder) frontCommands(m module, stem, output string) []command {
-	unoptimised := []string{"-Xclang", "-disable-llvm-passes", "-emit-llvm"}
 	var all []command
 	if len(m.sources) == 1 {
-		all = b.compileCommands(m.sources[0], m.level, unoptimised, stem, output)
+		all = b.sourceCommands(m, m.sources[0], stem, output)
 	} else {
 		merge := []string{b.tc.Path("llvm-link"), "-o", output}
 		for i, s := range m.sources {
 			part := fmt.Sprint(stem, "-", i)
-			all = append(all, b.compileCommands(s, m.level, unoptimised, part, part+".bc")...)
+			all = append(all, b.sourceCommands(m, s, part, part+".bc")...)
 			merge = append(merge, part+".bc")
 		}
-		all = append(all, command{linking, merge})
+		all = append(all, command{phase: linking, args: merge})
 	}
 	if len(m.keep) > 0 {
 		all = append(all, b.optCommand([]string{"-internalize-public-api-list=" + strings.Join(m.keep, ",")}, "internalize", output, output))
@@ -87,15 +90,50 @@ func (b *Builder) frontCommands(m module, stem, output string) []command {
 	return all
 }
 
+// unoptimised stops clang after its front end. That runs at the level's own
+// settings, since at -O0 it would leave out alias data and lifetime markers.
+var unoptimised = []string{"-Xclang", "-disable-llvm-passes", "-emit-llvm"}
+
+func (b *Builder) sourceCommands(m module, s source, stem, output string) []command {
+	all := b.compileCommands(s, m.level, unoptimised, stem, output)
+	if len(s.edits) > 0 {
+		all = b.editCommands(s, m.level, stem, output)
+	}
+	if m.profile == "" {
+		return all
+	}
+	options := slices.Concat(b.program.Machine.Optimiser, recipe.ProfileOptions, []string{"-pgo-test-profile-file=" + m.profile})
+	return append(all, b.optCommand(options, m.toProfile, output, output))
+}
+
+func (b *Builder) printCommands(s source, level, stem, output string) []command {
+	all := b.compileCommands(s, level, append([]string{"-S"}, unoptimised...), stem, output)
+	all[len(all)-1].prints = s.printed
+	return all
+}
+
+// stageCommands take a file of bitcode through a stage.
+func (b *Builder) stageCommands(s stage, stem, bitcode string) []command {
+	passes := recipe.JoinSteps(s.steps)
+	if !s.stock {
+		return []command{b.optCommand(s.options, passes, bitcode, bitcode)}
+	}
+	all, result := []command{b.opt(optimising, s.options, passes, bitcode, bitcode)}, bitcode
+	if len(s.nests) > 0 {
+		all, result = b.nestCommands(s, stem, bitcode)
+	}
+	return append(all, b.opt(optimising, slices.Concat(b.program.Machine.Optimiser, s.unmask), "forceattrs", result, bitcode))
+}
+
 // compileCommands run clang on a source. IR from -O0 first gets the attributes
 // that the front end would have given it at this level.
-func (b *Builder) compileCommands(s program.Source, level string, flags []string, stem, output string) []command {
+func (b *Builder) compileCommands(s source, level string, flags []string, stem, output string) []command {
 	var all []command
 	input := s.Path
 	if s.FromO0 && level != "O0" {
 		input = stem + "-lifted.bc"
 		force := func(options []string, from string) {
-			all = append(all, command{compiling, slices.Concat([]string{b.tc.Path("opt"), "-passes=forceattrs"}, options, []string{from, "-o", input})})
+			all = append(all, b.opt(compiling, options, "forceattrs", from, input))
 		}
 		force([]string{"-force-remove-attribute=optnone", "-force-remove-attribute=noinline"}, s.Path)
 		var restore []string
@@ -109,12 +147,17 @@ func (b *Builder) compileCommands(s program.Source, level string, flags []string
 			force(restore, input)
 		}
 	}
-	args := slices.Concat([]string{b.tc.Path("clang")}, s.Flags, []string{"-" + level}, flags, []string{"-c", input, "-o", output})
-	return append(all, command{compiling, args})
+	args := slices.Concat([]string{b.tc.Path("clang")}, s.Flags, []string{"-" + level}, s.extra, flags, []string{"-c", input, "-o", output})
+	return append(all, command{phase: compiling, args: args})
 }
 
+func (b *Builder) opt(p phase, options []string, passes, input, output string) command {
+	return command{phase: p, args: slices.Concat([]string{b.tc.Path("opt")}, options, []string{"-passes=" + passes, input, "-o", output})}
+}
+
+// optCommand runs passes as a worker does.
 func (b *Builder) optCommand(options []string, passes, input, output string) command {
-	return command{optimising, slices.Concat([]string{b.tc.Path("opt"), "-discard-value-names"}, options, []string{"-passes=" + passes, input, "-o", output})}
+	return b.opt(optimising, append([]string{"-discard-value-names"}, options...), passes, input, output)
 }
 
 // codegenCommand uses clang and not llc, so that every flag of the user's counts.
@@ -122,8 +165,10 @@ func (b *Builder) codegenCommand(u unit, input, output string) command {
 	args := slices.Concat([]string{b.tc.Path("clang")}, b.program.Flags, []string{"-" + u.level})
 	if len(u.stages) > 0 {
 		args = append(args, "-Xclang", "-disable-llvm-passes")
+	} else {
+		args = append(args, u.flags...)
 	}
-	return command{generating, slices.Concat(args, mllvm(u.codegen), []string{"-c", "-x", "ir", input, "-o", output})}
+	return command{phase: generating, args: slices.Concat(args, mllvm(u.codegen), []string{"-c", "-x", "ir", input, "-o", output})}
 }
 
 func (b *Builder) combineCommand(objects []string, output string) command {
@@ -131,7 +176,7 @@ func (b *Builder) combineCommand(objects []string, output string) command {
 	if b.tc.LLD {
 		linker = b.tc.Path("ld.lld")
 	}
-	return command{linking, slices.Concat([]string{linker, "-r"}, objects, []string{"-o", output})}
+	return command{phase: linking, args: slices.Concat([]string{linker, "-r"}, objects, []string{"-o", output})}
 }
 
 func mllvm(options []string) []string {

@@ -23,7 +23,7 @@ func newState(bitcode []byte) state { return state{memo.Sum(bitcode), bitcode} }
 
 // executor does the steps that the caches cannot answer.
 type executor interface {
-	optimise(ctx context.Context, in state, options []string, passes string, limits Limits) (state, error)
+	optimise(ctx context.Context, in state, s stage, passes string, limits Limits) (state, error)
 	generate(ctx context.Context, in state, u unit, limits Limits) ([]byte, error)
 }
 
@@ -39,12 +39,12 @@ const (
 // Engine builds r, doing only the work that no earlier recipe has done. Its
 // objects rank candidates; what is delivered comes from Stock. Every unit of r
 // must have stages.
-func (b *Builder) Engine(ctx context.Context, r recipe.Recipe) (target.Object, error) {
-	return b.engine(ctx, r, b.mode)
+func (b *Builder) Engine(ctx context.Context, r recipe.Recipe, probes Probes) (target.Object, error) {
+	return b.engine(ctx, r, probes, b.mode)
 }
 
-func (b *Builder) engine(ctx context.Context, r recipe.Recipe, how mode) (target.Object, error) {
-	units, err := b.lower(ctx, r)
+func (b *Builder) engine(ctx context.Context, r recipe.Recipe, probes Probes, how mode) (target.Object, error) {
+	units, err := b.lower(ctx, r, probes)
 	if err != nil {
 		return target.Object{}, err
 	}
@@ -78,16 +78,16 @@ func (b *Builder) CheckEngine(ctx context.Context, r recipe.Recipe) (stock targe
 		w := <-b.workers
 		unusable = w.load(ctx)
 		if b.workers <- w; unusable == nil {
-			_, _ = b.engine(ctx, r, spliced) // fills the caches meanwhile
+			_, _ = b.engine(ctx, r, Probes{}, spliced) // fills the caches meanwhile
 		}
 	})
-	stock, err = b.engine(ctx, r, stockOnly)
+	stock, err = b.engine(ctx, r, Probes{}, stockOnly)
 	if both.Wait(); unusable != nil {
 		b.mode = stockOnly
 		return stock, unusable.Error(), err
 	}
 	for b.mode = spliced; b.mode < stockOnly; b.mode++ {
-		fast, fastErr := b.engine(ctx, r, b.mode)
+		fast, fastErr := b.engine(ctx, r, Probes{}, b.mode)
 		switch {
 		case fastErr != nil && (err == nil || failure.Of(fastErr) == nil):
 			slow = fastErr.Error()
@@ -107,10 +107,11 @@ func (b *Builder) buildUnit(ctx context.Context, x executor, how mode, u unit) (
 	}
 	limits := b.limits(at)
 	for _, s := range u.stages {
-		if how == stockOnly { // a process for each step would cost more than it saves
-			s.steps = []string{recipe.JoinSteps(s.steps)}
+		stock := how == stockOnly || s.stock
+		walk := walk{b, x, limits, s, memo.Key{}.With(fmt.Sprint(stock, s.nests)).With(s.options...).String()}
+		if stock { // a process for each step would cost more than it saves
+			walk.x, walk.stage.steps = stockTools{b}, []string{recipe.JoinSteps(s.steps)}
 		}
-		walk := walk{b, x, limits, s, memo.Key{}.With(fmt.Sprint(how == stockOnly)).With(s.options...).String()}
 		if at, err = walk.from(ctx, at); err != nil {
 			return nil, err
 		}

@@ -59,7 +59,7 @@ func TestAllowListKeepsResults(t *testing.T) {
 func (r rig) checkOutputs(units []recipe.Unit, want string) {
 	refused := 0
 	for _, u := range units {
-		object, err := r.Engine(r.Context(), only(u))
+		object, err := r.Engine(r.Context(), only(u), Probes{})
 		if failure.Of(err) != nil { // a crash of LLVM costs a candidate, and harms nobody
 			r.Logf("%v\n%s", err, only(u).Identity())
 			refused++

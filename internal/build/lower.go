@@ -3,7 +3,6 @@ package build
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/passtune/passtune/internal/ir"
@@ -13,15 +12,27 @@ import (
 
 // module is what the front end makes into one module of IR.
 type module struct {
-	sources []program.Source
-	level   string
-	keep    []string // if set, nothing else stays exported
+	sources   []source
+	level     string
+	keep      []string // if set, nothing else stays exported
+	profile   string   // the path of one that each source gets
+	toProfile string   // the passes that bring a source to where the profile fits
+}
+
+// source is a file with what is done to it before any pass.
+type source struct {
+	program.Source
+	extra   []string // flags for the front end
+	edits   []string // sed commands for its printed IR
+	printed []byte   // that IR, if there are edits
+	strip   bool     // the edits needed line tables, which nobody else does
 }
 
 // unit is a module with all that is to be done to it.
 type unit struct {
 	module
-	stages  []stage // none: clang runs the level's own pipeline
+	stages  []stage  // none: clang runs the level's own pipeline
+	flags   []string // for clang, if it does
 	codegen []string
 }
 
@@ -29,10 +40,30 @@ type unit struct {
 type stage struct {
 	options []string
 	steps   []string
+	unmask  []string // options for a forceattrs pass after it
+	stock   bool     // libLLVM's C API cannot run it
+	nests   []string // the marks of the only loops that it may restructure
 }
 
+// Probes are additions to a build that is only measured, and never delivered.
+type Probes struct {
+	Timed  []string // functions that call TimerEnter and TimerLeave
+	Lines  bool     // line tables, for telling where the time goes
+	Counts string   // the folder in which a standard build leaves its branch counts
+	Flags  []string // more for clang
+}
+
+// The functions that Probes.Timed needs at the link.
+const (
+	TimerEnter = "passtune_enter"
+	TimerLeave = "passtune_leave"
+)
+
+// lineFlags give line tables that name functions by their symbols.
+var lineFlags = []string{"-gline-tables-only", "-Xclang", "-fdebug-info-for-profiling"}
+
 // lower is the one place where a recipe becomes steps.
-func (b *Builder) lower(ctx context.Context, r recipe.Recipe) ([]unit, error) {
+func (b *Builder) lower(ctx context.Context, r recipe.Recipe, probes Probes) ([]unit, error) {
 	r = r.Compact()
 	groups := slices.Collect(slices.Chunk(b.program.Sources, 1))
 	if r.Link == recipe.Merge {
@@ -44,11 +75,24 @@ func (b *Builder) lower(ctx context.Context, r recipe.Recipe) ([]unit, error) {
 		if !ok {
 			return nil, fmt.Errorf("the recipe has no [[unit]] for %s; one without files would serve every file", sources[0].Path)
 		}
-		units[i] = unit{module: module{sources, treatment.Level, r.Keep}, codegen: treatment.Codegen}
+		u := unit{module: module{level: treatment.Level, keep: r.Keep}, codegen: treatment.Codegen}
 		var err error
-		if units[i].stages, err = b.lowerStages(ctx, units[i].module, treatment); err != nil {
+		if u.sources, err = b.edited(ctx, r, sources, probes); err != nil {
 			return nil, err
 		}
+		if err := b.lowerProfile(ctx, &u, r, len(treatment.Stages) > 0); err != nil {
+			return nil, err
+		}
+		if len(treatment.Loops) > 0 {
+			u.flags = append(u.flags, "-Wno-pass-failed", "-mllvm", recipe.KeepOrder)
+		}
+		if probes.Counts != "" {
+			u.flags = append(u.flags, "-fprofile-generate="+probes.Counts)
+		}
+		if u.stages, err = b.lowerStages(ctx, u.module, treatment); err != nil {
+			return nil, err
+		}
+		units[i] = u
 	}
 	return units, nil
 }
@@ -58,72 +102,34 @@ func (b *Builder) lowerStages(ctx context.Context, m module, treatment recipe.Un
 	var functions []ir.Function
 	for _, s := range treatment.Stages {
 		if functions == nil && len(s.Functions)+len(s.Except)+len(s.Attributes) > 0 {
-			text, err := b.text(ctx, m)
+			text, err := b.text(ctx, m.plain())
 			if err != nil {
 				return nil, err
 			}
 			functions = slices.Clone(text.Functions)
 		}
-		before, after := selectFunctions(s, functions)
-		options := slices.Concat(b.program.Machine.Optimiser, treatment.OptionsOf(s))
-		steps := s.Passes.Steps()
-		if len(before) > 0 {
-			options, steps = append(options, before...), slices.Insert(steps, 0, "forceattrs")
+		l := stage{options: slices.Concat(b.program.Machine.Optimiser, treatment.OptionsOf(s)), steps: b.tc.Spell(s.Passes).Steps()}
+		if l.stock = len(s.Nests) > 0; s.Passes.Has(recipe.Polly) {
+			l.stock, l.options = true, append(l.options, pollyOptions...)
 		}
-		if len(steps) == 0 {
-			steps = []string{"no-op-module"}
+		for _, name := range s.Nests {
+			l.nests = append(l.nests, nestMark(name))
 		}
-		lowered = append(lowered, stage{options, steps})
-		if len(after) > 0 {
-			lowered = append(lowered, stage{slices.Concat(b.program.Machine.Optimiser, after), []string{"forceattrs"}})
+		if m.profile != "" { // function passes use the summary only if it is at hand
+			for i, step := range l.steps {
+				l.steps[i] = "require<profile-summary>," + step
+			}
+		}
+		var mask []string
+		if mask, l.unmask = selectFunctions(s, functions); len(mask) > 0 {
+			l.options, l.steps = append(l.options, mask...), slices.Insert(l.steps, 0, "forceattrs")
+		}
+		if len(l.steps) == 0 {
+			l.steps = []string{"no-op-module"}
+		}
+		if lowered = append(lowered, l); len(l.unmask) > 0 && !l.stock {
+			lowered = append(lowered, stage{options: slices.Concat(b.program.Machine.Optimiser, l.unmask), steps: []string{"forceattrs"}})
 		}
 	}
 	return lowered, nil
-}
-
-// mergeSuffix is what llvm-link adds to the names of statics that collide.
-var mergeSuffix = regexp.MustCompile(`\.\d+$`)
-
-// selectFunctions returns the options for a forceattrs pass before a stage, and
-// for one after it. Function passes skip optnone functions, so the first hides
-// those that the stage does not select, and the second restores them. It records
-// in functions the attributes that the stage gives for good.
-func selectFunctions(s recipe.Stage, functions []ir.Function) (before, after []string) {
-	const add, remove = "-force-attribute=", "-force-remove-attribute="
-	listed, excepted := set(s.Functions), set(s.Except)
-	for i, f := range functions {
-		if f.Has("optnone") || f.Name == "" {
-			continue
-		}
-		base := mergeSuffix.ReplaceAllString(f.Name, "")
-		if (len(listed) == 0 || listed[f.Name] || listed[base]) && !excepted[f.Name] && !excepted[base] {
-			for _, attribute := range s.Attributes {
-				if !f.Has(attribute) {
-					before = append(before, add+f.Name+":"+attribute)
-					functions[i].Attributes = append(slices.Clip(functions[i].Attributes), attribute)
-				}
-			}
-			continue
-		}
-		// The verifier takes optnone only with noinline, and without the other three.
-		for _, attribute := range []string{"optnone", "noinline"} {
-			if !f.Has(attribute) {
-				before, after = append(before, add+f.Name+":"+attribute), append(after, remove+f.Name+":"+attribute)
-			}
-		}
-		for _, attribute := range []string{"optsize", "minsize", "alwaysinline"} {
-			if f.Has(attribute) {
-				before, after = append(before, remove+f.Name+":"+attribute), append(after, add+f.Name+":"+attribute)
-			}
-		}
-	}
-	return before, after
-}
-
-func set(names []string) map[string]bool {
-	members := make(map[string]bool, len(names))
-	for _, name := range names {
-		members[name] = true
-	}
-	return members
 }

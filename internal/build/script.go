@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/passtune/passtune/internal/proc"
@@ -19,8 +20,9 @@ const (
 
 // Stand-ins for the script's folders. No real path holds a NUL.
 const (
-	tmpDir = "\x00tmp"
-	outDir = "\x00out"
+	tmpDir  = "\x00tmp"
+	outDir  = "\x00out"
+	homeDir = "\x00home"
 )
 
 const scriptHead = `#!/bin/sh
@@ -33,21 +35,22 @@ set -eu
 unset CDPATH
 mkdir -p -- "${1:-.}"
 out=$(cd -- "${1:-.}" && pwd)
+home=$(cd -- "$(dirname -- "$0")" && pwd)
 tmp=$(mktemp -d)
 trap 'rm -rf "$tmp"' EXIT
 [ -n "${LLVM_BIN:-}" ] || LLVM_BIN=%s
 if [ -z "${SOURCE_DIR:-}" ]; then
-  SOURCE_DIR=$(dirname -- "$0")/%s
+  SOURCE_DIR=$home/%s
   [ -e "$SOURCE_DIR"/%s ] || SOURCE_DIR=%s
 fi
 cd -P -- "$SOURCE_DIR"
 export SOURCE_DATE_EPOCH="${SOURCE_DATE_EPOCH:-%d}"
 `
 
-// Script returns rebuild.sh for r, to be kept in the folder home. Without a host
-// it makes only the object.
+// Script returns rebuild.sh for r, to be kept in the folder home beside its
+// profile. Without a host it makes only the object.
 func (b *Builder) Script(ctx context.Context, r recipe.Recipe, host *target.Host, home string) (string, error) {
-	units, err := b.lower(ctx, r)
+	units, err := b.lower(ctx, r, Probes{})
 	if err != nil {
 		return "", err
 	}
@@ -60,7 +63,11 @@ func (b *Builder) Script(ctx context.Context, r recipe.Recipe, host *target.Host
 		proc.Quote(b.program.Sources[0].Path), proc.Quote(b.program.Dir), b.program.Epoch)
 	object := filepath.Join(outDir, ObjectFile)
 	for _, c := range b.commands(r.Link, units, host, tmpDir, object) {
-		script.WriteString(b.scriptLine(c.args))
+		line, err := b.scriptCommand(ctx, c)
+		if err != nil {
+			return "", err
+		}
+		script.WriteString(line)
 	}
 	if host != nil {
 		for _, args := range host.HarnessCommands(tmpDir) {
@@ -69,6 +76,34 @@ func (b *Builder) Script(ctx context.Context, r recipe.Recipe, host *target.Host
 		script.WriteString(b.scriptLine(host.LinkCommand([]string{object}, tmpDir, filepath.Join(outDir, ProgramFile))))
 	}
 	return script.String(), nil
+}
+
+// checksum ignores the lines that name folders.
+const checksum = "{ grep -v -e '^; ModuleID' -e '= !DIFile(' | cksum; }"
+
+const guard = `
+# The edits below go by position, so they fit only this very IR.
+[ "$(%s <%s)" = %s ] || {
+  printf '%%s\n' %s >&2
+  exit 1
+}
+`
+
+func (b *Builder) scriptCommand(ctx context.Context, c command) (string, error) {
+	if c.phase == guarding {
+		sum, err := proc.Tool{Args: []string{"/bin/sh", "-c", checksum}, Stdin: c.prints}.Run(ctx)
+		complaint := c.args[0] + ", its headers or LLVM have changed since its loops were tuned; tune it again"
+		return fmt.Sprintf(guard, checksum, scriptWord(c.args[1]), proc.Quote(strings.TrimSpace(string(sum))), proc.Quote(complaint)), err
+	}
+	args := slices.Clone(c.args)
+	for i, arg := range args {
+		args[i] = strings.ReplaceAll(arg, b.profileDir(), homeDir)
+	}
+	line := b.scriptLine(args)
+	if c.stdout != "" {
+		line = strings.TrimSuffix(line, "\n") + " >" + scriptWord(c.stdout) + "\n"
+	}
+	return line, nil
 }
 
 func (b *Builder) scriptLine(args []string) string {
@@ -81,7 +116,7 @@ func (b *Builder) scriptLine(args []string) string {
 		switch {
 		case i == 0 && filepath.Dir(arg) == b.tc.Bin:
 			word = `"$LLVM_BIN/` + filepath.Base(arg) + `"`
-		case i > 0 && column+len(word) > width && args[i-1] != "-mllvm" && args[i-1] != "-o":
+		case i > 0 && column+len(word) > width && args[i-1] != "-mllvm" && args[i-1] != "-o" && args[i-1] != "-e":
 			word, column = " \\\n  "+word, 0
 		case i > 0:
 			word = " " + word

@@ -17,18 +17,18 @@ import (
 
 // Stock builds r from the sources with stock tools and no cache, by the commands
 // that Script prints. host may be nil unless r uses LTO.
-func (b *Builder) Stock(ctx context.Context, r recipe.Recipe, host *target.Host) (target.Object, error) {
+func (b *Builder) Stock(ctx context.Context, r recipe.Recipe, host *target.Host, probes Probes) (target.Object, error) {
 	if r.Link == recipe.LTO && (host == nil || len(b.program.Harness) > 0) {
 		return target.Object{}, errors.New("link-time optimisation needs a whole program: one with main, and neither --harness nor --no-run")
 	}
-	units, err := b.lower(ctx, r)
+	units, err := b.lower(ctx, r, probes)
 	if err != nil {
 		return target.Object{}, err
 	}
 	var limits Limits // plain clang takes what it takes
 	for _, u := range units {
 		if len(u.stages) > 0 {
-			front, err := b.front(ctx, u.module)
+			front, err := b.front(ctx, u.plain())
 			if err != nil {
 				return target.Object{}, err
 			}
@@ -59,7 +59,14 @@ func (b *Builder) produce(ctx context.Context, limits Limits, plan func(dir, out
 		return nil, err
 	}
 	for _, c := range commands {
-		if _, err := b.run(ctx, c, nil, limits); err != nil {
+		if c.phase == guarding {
+			continue
+		}
+		out, err := b.run(ctx, c, nil, limits)
+		if err == nil && c.stdout != "" {
+			err = os.WriteFile(c.stdout, out, 0o600)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -111,11 +118,13 @@ func firstLine(exit *proc.ExitError) string {
 	return line
 }
 
-// stockTools is the engine's executor where libLLVM cannot serve.
+// stockTools is the engine's executor where libLLVM cannot serve. It does a stage in one step.
 type stockTools struct{ b *Builder }
 
-func (s stockTools) optimise(ctx context.Context, in state, options []string, passes string, limits Limits) (state, error) {
-	bitcode, err := s.b.run(ctx, s.b.optCommand(options, passes, "-", "-"), in.bitcode, limits)
+func (s stockTools) optimise(ctx context.Context, in state, whole stage, _ string, limits Limits) (state, error) {
+	bitcode, err := s.b.produce(ctx, limits, func(dir, output string) ([]command, error) {
+		return s.b.stageCommands(whole, filepath.Join(dir, "unit"), output), os.WriteFile(output, in.bitcode, 0o600)
+	})
 	return newState(bitcode), err
 }
 

@@ -89,7 +89,7 @@ func (w walk) known(edge memo.Key) (state, bool) {
 func (w walk) advance(ctx context.Context, at state, edge memo.Key, passes string) (state, error) {
 	var next state
 	run := func() (key memo.Key, err error) {
-		if next, err = w.x.optimise(ctx, at, w.stage.options, passes, w.limits); err == nil {
+		if next, err = w.x.optimise(ctx, at, w.stage, passes, w.limits); err == nil {
 			w.b.states.Put(next.key, next.bitcode)
 		}
 		return next.key, err

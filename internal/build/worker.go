@@ -52,9 +52,9 @@ func (w *worker) load(ctx context.Context) error {
 	return nil
 }
 
-func (w *worker) optimise(ctx context.Context, in state, options []string, passes string, limits Limits) (state, error) {
-	r := request{Task: optimiseTask, Options: options, Passes: passes}
-	if in.key != w.held || !slices.Equal(options, w.heldOptions) {
+func (w *worker) optimise(ctx context.Context, in state, s stage, passes string, limits Limits) (state, error) {
+	r := request{Task: optimiseTask, Options: s.options, Passes: passes}
+	if in.key != w.held || !slices.Equal(s.options, w.heldOptions) {
 		r.Bitcode = in.bitcode
 	}
 	answer, err := w.call(ctx, optimising, r, limits)
@@ -62,7 +62,7 @@ func (w *worker) optimise(ctx context.Context, in state, options []string, passe
 		return state{}, err
 	}
 	out := newState(answer.Data)
-	w.held, w.heldOptions = out.key, options
+	w.held, w.heldOptions = out.key, s.options
 	return out, nil
 }
 

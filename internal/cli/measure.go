@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -59,6 +60,9 @@ func (m *measureFlags) run(cmd *cobra.Command, args []string) error {
 	goal := metric.Goal{Objective: objectives[0]}
 	for _, o := range objectives {
 		goal.Also = append(goal.Also, o.Metric)
+	}
+	if err := m.checkFunction(goal); err != nil {
+		return err
 	}
 	subjects, err := m.subjects(goal)
 	if err != nil {
@@ -120,6 +124,11 @@ func (m *measureFlags) subjects(goal metric.Goal) ([]subject, error) {
 		s := subject{label: path, place: path}
 		if err := s.recipe.UnmarshalText([]byte(text)); err != nil {
 			return nil, failed(fmt.Errorf("%s: %w", path, err))
+		}
+		if profile := &s.recipe.Profile; *profile != "" && !filepath.IsAbs(*profile) {
+			if *profile, err = filepath.Abs(filepath.Join(filepath.Dir(path), *profile)); err != nil {
+				return nil, failed(err)
+			}
 		}
 		subjects = append(subjects, s)
 	}

@@ -44,6 +44,7 @@ func (p *programFlags) register(cmd *cobra.Command) {
 	f.StringArrayVar(&p.figures, "metric", nil, "`NAME=REGEXP`: a figure that the workload prints becomes a metric (repeatable)")
 	w.Timeout = 2 * time.Minute
 	f.Var((*duration)(&w.Timeout), "timeout", "the longest `time` that a workload may take at -O2")
+	f.StringVar(&p.config.Function, "function", "", "tune and time only the function with this `name`, and what it calls")
 	f.BoolVar(&p.config.NoRun, "no-run", false, "for code that cannot run here: size only, and not validated")
 	f.StringVar(&p.target, "target", "host", "the `name` of the machine that runs the program")
 	f.StringVar(&p.compiler, "compiler", "clang", "the compiler's `name`")
@@ -113,6 +114,17 @@ func (p *programFlags) complete(cmd *cobra.Command, args []string) ([]metric.Obj
 func (p *programFlags) measurable(m metric.Metric) error {
 	if p.config.NoRun && !m.Static {
 		return fmt.Errorf("%s cannot be measured with --no-run; only size can", m.Name)
+	}
+	if runs := max(1, len(p.config.Workloads.Runs)); m.Workload > runs {
+		return fmt.Errorf("%s: there is no --run number %d, only %d", m.Name, m.Workload, runs)
+	}
+	return nil
+}
+
+// checkFunction refuses --function where nothing is timed.
+func (p *programFlags) checkFunction(goal metric.Goal) error {
+	if p.config.Function != "" && !goal.Noisy() {
+		return errors.New("--function is for time; size is always that of all the tuned code")
 	}
 	return nil
 }

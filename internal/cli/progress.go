@@ -50,6 +50,10 @@ func newProgress(to *os.File, config study.Config) *progress {
 func (p *progress) update(state study.Progress) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if state.Warning != p.state.Warning {
+		p.clear()
+		printNotes(p.to, []string{state.Warning})
+	}
 	newPhase := state.Phase != p.state.Phase
 	if p.state = state; newPhase {
 		p.draw()
@@ -100,6 +104,10 @@ func (p *progress) line() string {
 func (p *progress) close() {
 	close(p.stop)
 	p.ticker.Wait()
+	p.clear()
+}
+
+func (p *progress) clear() {
 	if p.live {
 		fmt.Fprint(p.to, clearLine)
 	}

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/metric"
@@ -34,8 +32,12 @@ func printResult(to io.Writer, c study.Config, r *study.Result) error {
 	var out strings.Builder
 	metrics := metric.Goal{Objective: c.Objective, Limits: slices.Concat(c.Limits, c.Until), Also: []metric.Metric{metric.Size}}.Metrics()
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', tabwriter.AlignRight)
+	labelWidth := len("-O2-lto")
+	for name := range r.Baselines {
+		labelWidth = max(labelWidth, len(name)+1)
+	}
 	row := func(label string, cells func(metric.Metric) (string, string)) {
-		fmt.Fprintf(table, "%-7s\t", label)
+		fmt.Fprintf(table, "%-*s\t", labelWidth, label)
 		for _, m := range metrics {
 			absolute, relative := cells(m)
 			fmt.Fprintf(table, "%s\t%s\t", absolute, relative)
@@ -44,7 +46,11 @@ func printResult(to io.Writer, c study.Config, r *study.Result) error {
 	}
 	valuesRow := func(label string, values metric.Values) {
 		row(label, func(m metric.Metric) (string, string) {
-			return m.Format(values[m.Name]), change(values[m.Name], r.Baselines[r.Baseline][m.Name])
+			bound := ""
+			if !m.Static && slices.Contains(r.Stopped, label[1:]) {
+				bound = "> "
+			}
+			return bound + m.Format(values[m.Name]), bound + change(values[m.Name], r.Baselines[r.Baseline][m.Name])
 		})
 	}
 	row("build", func(m metric.Metric) (string, string) { return m.Name, "vs -" + r.Baseline })
@@ -53,12 +59,16 @@ func printResult(to io.Writer, c study.Config, r *study.Result) error {
 			valuesRow("-"+name, values)
 		}
 	}
+	if r.Patch != nil {
+		valuesRow("patched", r.Patch.Metrics)
+	}
 	if r.Best.Improved {
 		valuesRow("tuned", r.Best.Metrics)
 	}
 	_ = table.Flush() // into memory
 
-	fmt.Fprintf(&out, "\n%s\n%s\n", verdict(c, r), work(r))
+	printWorkloads(&out, c, r)
+	fmt.Fprintf(&out, "\n%s\n%s%s%s\n", verdict(c, r), patchVerdict(c, r), hotSpots(r), work(r))
 	notes := r.Notes
 	if unchecked := r.Coverage.Unchecked; len(unchecked) > 0 && r.Best.Validated {
 		notes = append(notes, fmt.Sprintf("no workload checks %d of %d functions, so they got only standard passes and options: %s",
@@ -68,6 +78,12 @@ func printResult(to io.Writer, c study.Config, r *study.Result) error {
 	files := []string{build.ProgramFile, build.ObjectFile, study.RecipeFile, study.ScriptFile, study.ResultFile}
 	if !r.Best.Validated {
 		files = files[1:]
+	}
+	if r.Best.Profile != "" {
+		files = append(files, r.Best.Profile)
+	}
+	if r.Patch != nil {
+		files = append(files, r.Patch.File)
 	}
 	fmt.Fprintf(&out, "Wrote %s/{%s}\n", filepath.Clean(c.Out), strings.Join(files, ","))
 	_, err := io.WriteString(to, out.String())
@@ -87,11 +103,78 @@ func verdict(c study.Config, r *study.Result) string {
 		return fmt.Sprintf("No gain: -%s, %s, is the result; %s.", r.Baseline, best, checked)
 	}
 	name := c.Objective.Name
-	gain := change(r.Best.Metrics[name], r.Baselines[r.Baseline][name])
-	if i := r.Best.Interval; i != nil {
-		gain += fmt.Sprintf(" (95%% interval %s to %s)", change(i[0], 1), change(i[1], 1))
+	gain := changeWithin(r.Best.Metrics[name], r.Baselines[r.Baseline][name], r.Best.Interval)
+	if r.Function != "" && name == metric.Time.Name {
+		name += " in " + r.Function
 	}
 	return fmt.Sprintf("Tuned %s: %s against -%s, %s; %s.", name, gain, r.Baseline, best, checked)
+}
+
+func changeWithin(value, base float64, interval *[2]float64) string {
+	if interval == nil {
+		return change(value, base)
+	}
+	return fmt.Sprintf("%s (95%% interval %s to %s)", change(value, base), change(interval[0], 1), change(interval[1], 1))
+}
+
+// printWorkloads writes the table of the winner on each workload, if there is one.
+func printWorkloads(to io.Writer, c study.Config, r *study.Result) {
+	if len(r.Workloads) == 0 {
+		return
+	}
+	m := metric.Time
+	if r.Workloads[0].Metric == c.Objective.Name {
+		m = c.Objective.Metric
+	}
+	table := tabwriter.NewWriter(to, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "\nworkload\t-%s\ttuned\tchange\n", r.Baseline)
+	for _, w := range r.Workloads {
+		kind, gain := "run", changeWithin(w.Tuned, w.Baseline, w.Interval)
+		if w.Holdout {
+			kind = "hold-out"
+		}
+		if w.Interval == nil {
+			gain += " (from one run)"
+		}
+		fmt.Fprintf(table, "%s %d: %.40s\t%s\t%s\t%s\n", kind, w.Number, strings.Join(strings.Fields(w.Command), " "), m.Format(w.Baseline), m.Format(w.Tuned), gain)
+	}
+	_ = table.Flush() // into memory
+}
+
+func patchVerdict(c study.Config, r *study.Result) string {
+	p, name := r.Patch, c.Objective.Name
+	if p == nil {
+		return ""
+	}
+	doubt := ""
+	if !p.Improved {
+		doubt = ", which is no confirmed gain"
+	}
+	return fmt.Sprintf("Pragmas alone (%s, built as -%s): %s%s.\n", p.File, p.Build, changeWithin(p.Metrics[name], r.Baselines[r.Baseline][name], p.Interval), doubt)
+}
+
+// hotSpots names the hottest inner loops or, without any, functions.
+func hotSpots(r *study.Result) string {
+	if r.Hot == nil {
+		return ""
+	}
+	var spots []string
+	for _, l := range r.Hot.Loops {
+		if l.Height == 0 {
+			spots = append(spots, fmt.Sprintf("%s:%d %.0f%%", eval.Readable(l.Name.Function), l.Name.Line, 100*l.Share))
+		}
+	}
+	kind := "loops"
+	if len(spots) == 0 {
+		kind = "functions"
+		for _, f := range r.Hot.Functions {
+			spots = append(spots, fmt.Sprintf("%s %.0f%%", eval.Readable(f.Name), 100*f.Share))
+		}
+	}
+	if len(spots) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Hottest %s: %s.\n", kind, strings.Join(spots[:min(len(spots), 3)], ", "))
 }
 
 func work(r *study.Result) string {
@@ -124,7 +207,7 @@ func count(n int, one, many string) string {
 func abridge(names []string) string {
 	var shown []string
 	for _, name := range names[:min(len(names), 4)] {
-		shown = append(shown, demangle.Filter(name, demangle.NoParams, demangle.NoTemplateParams))
+		shown = append(shown, eval.Readable(name))
 	}
 	if len(shown) == len(names) {
 		return strings.Join(shown, ", ")

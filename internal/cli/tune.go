@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -42,7 +43,8 @@ func tuneCommand() *cobra.Command {
 	f.Var((*duration)(&t.study.Budget), "budget", "the `time` for the whole command (default 60s, or none with --evaluations)")
 	f.IntVar(&t.study.Evaluations, "evaluations", 0, "the `number` of candidates to try")
 	f.StringVar(&t.study.Strategy, "strategy", "auto", "the `name` of the search strategy")
-	f.StringVar(&t.scope, "scope", "module", "the finest `unit` that gets its own treatment")
+	f.StringVar(&t.scope, "scope", string(study.Loop), "the finest `unit` that may get its own treatment for speed: module, function or loop")
+	f.BoolVar(&t.study.NoProfile, "no-profile", false, "use no profile of branch counts, in recipes or in baselines")
 	f.StringVar(&t.space, "space", "all", "`what` to search: all, or order for pass sequences only")
 	f.IntVar(&t.study.Window, "window", 16, "the `number` of candidates under way at once; raise it with more than 16 cores")
 	f.StringVar(&t.study.Out, "out", "passtune-out", "the output `folder`; the same command on it resumes")
@@ -77,13 +79,16 @@ func (t *tuneFlags) completeStudy(cmd *cobra.Command, args []string) error {
 	}
 	c := &t.study
 	c.Eval, c.LLVM, c.Seed, c.Objective, c.OrderOnly = t.config, t.llvm, t.seed, objectives[0], t.space == "order"
+	c.Scope = study.Scope(t.scope)
 	switch {
 	case len(objectives) > 1:
 		return fmt.Errorf("tune takes one objective; bound the other, as in --objective %s --limit '%s<=1.05x'", objectives[0], objectives[1].Name)
 	case t.space != "all" && t.space != "order":
 		return fmt.Errorf("--space %s: use all or order", t.space)
-	case t.scope != "module":
-		return fmt.Errorf("--scope %s: the only scope is module", t.scope)
+	case !slices.Contains([]study.Scope{study.Module, study.Function, study.Loop}, c.Scope):
+		return fmt.Errorf("--scope %s: use module, function or loop", t.scope)
+	case c.Eval.Function != "" && (c.Scope == study.Module || c.OrderOnly):
+		return errors.New("--function gives one function its own treatment, so it does not go with --scope module or --space order")
 	case cmd.Flags().Changed("evaluations") && c.Evaluations < 1:
 		return errors.New("--evaluations must be 1 or more")
 	case c.Window < 1 || c.Window > 4*maxJobs:
@@ -98,6 +103,9 @@ func (t *tuneFlags) completeStudy(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if c.Until, err = t.parseLimits(t.until); err != nil {
+		return err
+	}
+	if err := t.checkFunction(metric.Goal{Objective: c.Objective, Limits: c.Limits}); err != nil {
 		return err
 	}
 	_, err = search.Find(c.Strategy)

@@ -99,6 +99,10 @@ func (r *Report) examineToolchain(ctx context.Context, tc *toolchain.Toolchain) 
 		r.add("c", "compiles, links and runs", nil, "", "")
 		summary, err := engine(ctx, e)
 		r.add("engine", summary, err, Limited, install)
+		r.add("profile", "counts branches, and sees where the time goes", profiles(ctx, e), Limited, install)
+		catalogue, err := tc.Catalogue(ctx)
+		r.add("polly", "tiles and vectorises loop nests",
+			cmp.Or(err, unless(len(catalogue.Passes[recipe.Polly]) > 0, "this LLVM lacks Polly, which gives the largest gains on loop nests")), Limited, install)
 		return nil
 	})
 	if err != nil {
@@ -126,21 +130,28 @@ func withSample(ctx context.Context, tc *toolchain.Toolchain, name, source strin
 	return use(e)
 }
 
+func profiles(ctx context.Context, e *eval.Evaluator) error {
+	known := len(e.Notes())
+	standard, _ := recipe.Standard("O2")
+	_, countErr := e.Gather(ctx, "O2")
+	_, sampleErr := e.Samples(ctx, standard)
+	if notes := e.Notes()[known:]; len(notes) > 0 {
+		return errors.New(notes[0])
+	}
+	return cmp.Or(countErr, sampleErr)
+}
+
 // engine checks that libLLVM builds what the stock tools do, and counts the rows
 // of the allow-list that this LLVM has.
 func engine(ctx context.Context, e *eval.Evaluator) (string, error) {
 	tc := e.Toolchain
-	catalogue, err := tc.Catalogue(ctx)
-	if err != nil {
-		return "", err
-	}
 	known := len(e.Notes())
-	if _, err := e.Starts(ctx, catalogue, []string{"O2"}, nil); err != nil {
+	if _, err := e.Starts(ctx, []string{"O2"}); err != nil {
 		return "", err
 	}
 	if notes := e.Notes()[known:]; len(notes) > 0 {
 		return "", errors.New(notes[0])
 	}
-	space, err := e.Space(ctx, catalogue, recipe.Conditions{Aim: recipe.Small})
+	space, err := e.Space(ctx, recipe.Conditions{Aim: recipe.Small})
 	return fmt.Sprintf("%s in process; %d passes and %d options to search for size", filepath.Base(tc.Library), len(space.Passes), len(space.Options)), err
 }

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,19 +9,16 @@ import (
 	"slices"
 
 	"github.com/passtune/passtune/internal/build"
-	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/ir"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/workload"
 )
 
-//go:embed runtime/coverage.c
-var coverageRuntime []byte
-
 // Coverage says which of the tuned functions the workloads check.
 type Coverage struct {
 	Functions int      `json:"functions"`
 	Unchecked []string `json:"unchecked"`
+	All       []string `json:"-"`
 }
 
 // Coverage finds the functions that no workload checks, among those that the
@@ -52,7 +48,7 @@ func (e *Evaluator) Coverage(ctx context.Context, levels []string) (Coverage, er
 			}
 		}
 	}
-	return Coverage{len(all), append([]string{}, slices.Sorted(maps.Keys(unchecked))...)}, nil
+	return Coverage{len(all), append([]string{}, slices.Sorted(maps.Keys(unchecked))...), slices.Collect(maps.Keys(all))}, nil
 }
 
 // identity tells apart static functions of one name in different sources.
@@ -77,20 +73,25 @@ func (e *Evaluator) checked(ctx context.Context, modules []ir.Module) (map[strin
 		return checked, nil
 	}
 	traced, entered := false, false
-	err := e.workloads.Trace(ctx,
-		func(path string) (string, error) { return e.buildMarking(ctx, modules, len(functions), path) },
-		func(w *workload.Workload, marks []byte) {
+	program, err := e.buildMarking(ctx, modules, len(functions))
+	for _, w := range e.workloads.Workloads {
+		if err != nil || w.Role == workload.Holdout {
+			break
+		}
+		err = e.workloads.Trace(ctx, program, w, func(marks []byte) error {
 			traced = traced || marks != nil
 			for i, mark := range marks[:min(len(marks), len(functions))] {
 				entered = entered || mark != 0
 				checked[functions[i]] = checked[functions[i]] || mark != 0 && e.workloads.Checks(w)
 			}
+			return nil
 		})
+	}
 	switch {
-	case err != nil && proc.Exited(err) == nil && failure.Of(err) == nil:
+	case err != nil && !unable(err):
 		return nil, err
 	case !traced:
-		e.notes = append(e.notes, "passtune could not trace which functions the workloads execute, so all count as unchecked")
+		e.note("passtune could not trace which functions the workloads execute, so all count as unchecked")
 	case !entered:
 		return nil, errors.New("the workloads never run the candidate: the program starts, but enters none of the tuned functions.\n" +
 			"Have the harness call them, or tune the size unchecked with --no-run.")
@@ -99,7 +100,7 @@ func (e *Evaluator) checked(ctx context.Context, modules []ir.Module) (map[strin
 }
 
 // buildMarking builds a program whose functions mark their entry in a file.
-func (e *Evaluator) buildMarking(ctx context.Context, modules []ir.Module, functions int, marks string) (string, error) {
+func (e *Evaluator) buildMarking(ctx context.Context, modules []ir.Module, functions int) (string, error) {
 	dir, err := e.scratch.Sub("bin")
 	if err != nil {
 		return "", err
@@ -107,7 +108,7 @@ func (e *Evaluator) buildMarking(ctx context.Context, modules []ir.Module, funct
 	const page = 1 << 16
 	clang := e.Toolchain.Path("clang")
 	level := "-O0" // quick to compile, slow to run
-	if e.RunTime() > e.reference.Took/4 {
+	if e.workloads.Duration(workload.Measured) > e.reference.Took/4 {
 		level = "-O1"
 	}
 	var tools []proc.Tool
@@ -119,15 +120,15 @@ func (e *Evaluator) buildMarking(ctx context.Context, modules []ir.Module, funct
 		})
 		first += len(m.Functions)
 	}
-	tools = append(tools, proc.Tool{
-		Args:  []string{clang, "-O1", "-fPIC", fmt.Sprintf("-DPATH=%q", marks), fmt.Sprint("-DBYTES=", (functions/page+1)*page), "-x", "c"},
-		Stdin: coverageRuntime,
-	})
-	objects := make([]string, len(tools))
-	err = each(ctx, e.config.Jobs, len(tools), func(ctx context.Context, i int) error {
+	objects := make([]string, len(tools)+1)
+	err = each(ctx, e.config.Jobs, len(objects), func(ctx context.Context, i int) (err error) {
+		if i == len(tools) {
+			objects[i], err = e.runtime(ctx, "coverage", fmt.Sprint("-DBYTES=", (functions/page+1)*page))
+			return err
+		}
 		objects[i] = filepath.Join(dir, fmt.Sprintf("unit-%d.o", i))
 		tools[i].Args = append(tools[i].Args, "-c", "-", "-o", objects[i])
-		_, err := tools[i].Run(ctx)
+		_, err = tools[i].Run(ctx)
 		return err
 	})
 	if err != nil {

@@ -17,10 +17,12 @@ import (
 
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/ir"
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/program"
+	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/target"
 	"github.com/passtune/passtune/internal/toolchain"
@@ -35,6 +37,7 @@ type Config struct {
 	Program   program.Spec
 	Workloads workload.Spec
 	NoRun     bool
+	Function  string // the only one to tune and to time, if set
 	Jobs      int
 	Exclude   string // a folder that is never an input
 }
@@ -52,10 +55,22 @@ type Evaluator struct {
 	reference *Build
 	whole     bool // the tuned code is the whole program
 	key       memo.Key
-	runs      *memo.Cache[metric.Values] // by object
-	// machine is held exclusively by timed runs, and shared by all other work.
-	machine sync.RWMutex
-	notes   []string
+	baselines map[string]*Build
+	checks    *memo.Cache[struct{}] // objects that pass the workloads
+	timings   *memo.Cache[Result]   // by object
+	samplers  *memo.Cache[string]
+
+	focus []string // the symbols of Config.Function
+	timer string   // the object that times them, if they are timed
+
+	// From one heat to the next.
+	noise         race.Heat
+	heats         int
+	rival         *entrant
+	rivalIdentity string
+
+	noting sync.Mutex
+	notes  []string
 }
 
 // ServeHelper does a helper's job if this process was started as one, and
@@ -75,8 +90,9 @@ func Open(ctx context.Context, tc *toolchain.Toolchain, config Config) (*Evaluat
 	}
 	e := &Evaluator{
 		Toolchain: tc, Program: p, config: config, scratch: scratch,
-		builder: build.New(tc, p, scratch, config.Jobs, build.DefaultLimits),
-		runs:    memo.New[metric.Values](8<<20, nil),
+		builder:   build.New(tc, p, scratch, config.Jobs, build.DefaultLimits),
+		baselines: map[string]*Build{},
+		checks:    memo.New[struct{}](8<<20, nil), timings: memo.New[Result](8<<20, nil), samplers: memo.New[string](1, nil),
 	}
 	if !config.NoRun {
 		if err := e.calibrate(ctx); err != nil {
@@ -104,17 +120,42 @@ func (e *Evaluator) Notes() []string {
 	return append(e.workloads.Notes(), e.notes...)
 }
 
+func (e *Evaluator) note(text string) {
+	e.noting.Lock()
+	defer e.noting.Unlock()
+	e.notes = append(e.notes, text)
+}
+
+func firstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line
+}
+
+// modules returns the IR of each source at a level, as read gives it.
+func (e *Evaluator) modules(ctx context.Context, level string, read func(context.Context, program.Source, string) (ir.Module, error)) ([]ir.Module, error) {
+	modules := make([]ir.Module, len(e.Program.Sources))
+	return modules, each(ctx, e.config.Jobs, len(modules), func(ctx context.Context, i int) (err error) {
+		modules[i], err = read(ctx, e.Program.Sources[i], level)
+		return err
+	})
+}
+
 func (e *Evaluator) calibrate(ctx context.Context) (err error) {
 	if e.workloads, err = workload.NewSet(e.config.Workloads, e.Program.Dir, e.config.Exclude, e.scratch, e.config.Jobs); err != nil {
 		return err
 	}
 	standard, _ := recipe.Standard(referenceLevel)
 	began := time.Now()
-	object, err := e.builder.Stock(ctx, standard, nil)
+	object, err := e.builder.Stock(ctx, standard, nil, build.Probes{})
 	if f := failure.Of(err); f != nil {
 		return errors.New("the files do not link with each other:\n" + f.Detail)
 	} else if err != nil {
 		return err
+	}
+	if e.config.Function != "" {
+		if err := e.findFocus(ctx); err != nil {
+			return err
+		}
 	}
 	hasMain := slices.Contains(object.Exported(), "main")
 	e.whole = hasMain && len(e.Program.Harness) == 0
@@ -139,8 +180,12 @@ func (e *Evaluator) calibrate(ctx context.Context) (err error) {
 	if err := e.workloads.Calibrate(ctx, e.reference.Program); err != nil {
 		return err
 	}
-	e.key = e.workloads.Key()
-	return nil
+	e.reference.checked = true
+	if e.key = e.workloads.Key(); len(e.focus) == 0 {
+		return nil
+	}
+	e.key = e.key.With(e.focus...)
+	return e.startTimer(ctx)
 }
 
 // Build is a recipe's product, on disk in the scratch folder.
@@ -151,6 +196,12 @@ type Build struct {
 	Program    string // "" without runs
 	Values     metric.Values
 	Took       time.Duration // to build
+	// Stopped says that its run was cut short, so its time is only a lower bound.
+	Stopped bool
+
+	checked bool     // it has passed every workload
+	flags   []string // more for clang
+	entrant *entrant
 }
 
 // newBuild writes an object to a new folder and links it.

@@ -25,23 +25,29 @@ func (e *Evaluator) Script(ctx context.Context, r recipe.Recipe, home string) (s
 // Finalist builds r by running its rebuild.sh, and checks the program on every
 // workload. A second build with stock tools must give the same object.
 func (e *Evaluator) Finalist(ctx context.Context, r recipe.Recipe) (*Build, error) {
-	return shared(e, func() (*Build, error) {
-		began := time.Now()
-		dir, err := e.scratch.Sub("bin")
-		if err != nil {
-			return nil, err
-		}
-		object, err := e.buildTwice(ctx, r, dir)
-		if err != nil {
-			return nil, err
-		}
-		b := e.buildIn(dir, r, object)
-		if e.workloads != nil {
-			_, err = e.workloads.Run(ctx, b.Program, workload.Screen, workload.Measured, workload.Holdout)
-		}
-		b.Took = time.Since(began)
-		return b, err
-	})
+	began := time.Now()
+	dir, err := e.scratch.Sub("bin")
+	if err != nil {
+		return nil, err
+	}
+	object, err := e.buildTwice(ctx, r, dir)
+	if err != nil {
+		return nil, err
+	}
+	b := e.buildIn(dir, r, object)
+	err = e.Check(ctx, b)
+	b.Took = time.Since(began)
+	return b, err
+}
+
+// Check runs a build on every workload, unless it has passed them all.
+func (e *Evaluator) Check(ctx context.Context, b *Build) error {
+	if b.checked || e.workloads == nil {
+		return nil
+	}
+	err := e.workloads.Run(ctx, b.Program, workload.Screen, workload.Measured, workload.Holdout)
+	b.checked = err == nil
+	return err
 }
 
 func (e *Evaluator) buildTwice(ctx context.Context, r recipe.Recipe, dir string) (object target.Object, err error) {
@@ -53,10 +59,15 @@ func (e *Evaluator) buildTwice(ctx context.Context, r recipe.Recipe, dir string)
 	if err := os.WriteFile(path, []byte(script), 0o600); err != nil {
 		return object, err
 	}
+	if r.Profile != "" {
+		if err := os.Symlink(e.builder.ProfilePath(r.Profile), filepath.Join(dir, r.Profile)); err != nil {
+			return object, err
+		}
+	}
 	g, both := errgroup.WithContext(ctx)
 	g.SetLimit(e.config.Jobs)
 	g.Go(func() (err error) { // first, since only this one has limits
-		object, err = e.builder.Stock(both, r, e.host)
+		object, err = e.builder.Stock(both, r, e.host, build.Probes{})
 		return err
 	})
 	g.Go(func() error {

@@ -42,16 +42,23 @@ func TestJobsAndResultsTravelAsJSON(t *testing.T) {
 			t.Fatal(err)
 		}
 		goal := metric.Goal{Objective: metric.Objective{Metric: metric.Size}}
+		queue := e.NewQueue(t.Context(), goal, 1)
+		defer queue.Close()
+		evaluate := func(job Job) (Result, error) {
+			queue.Ask(job)
+			_, result, err := queue.Next()
+			return result, err
+		}
 		job := Job{Program: e.Key(), Recipe: r, Cutoff: metric.Worst}
-		want, err := e.Evaluate(t.Context(), goal, job)
+		want, err := evaluate(job)
 		if err != nil || !want.Complete {
 			t.Fatalf("%+v, %v", want, err)
 		}
-		if got, err := e.Evaluate(t.Context(), goal, throughJSON(t, job)); err != nil || !reflect.DeepEqual(throughJSON(t, got), want) {
+		if got, err := evaluate(throughJSON(t, job)); err != nil || !reflect.DeepEqual(throughJSON(t, got), want) {
 			t.Errorf("got %+v, %v; want %+v", got, err, want)
 		}
 		job.Program = "another"
-		if _, err := e.Evaluate(t.Context(), goal, job); err == nil {
+		if _, err := evaluate(job); err == nil {
 			t.Error("a job for another program was done")
 		}
 	})

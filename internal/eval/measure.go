@@ -2,7 +2,10 @@ package eval
 
 import (
 	"context"
+	"errors"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/metric"
@@ -14,6 +17,9 @@ const engineFrom = 4
 
 // Measure evaluates each recipe in full and gives the results to emit, in order.
 func (e *Evaluator) Measure(ctx context.Context, goal metric.Goal, recipes []recipe.Recipe, emit func(i int, r Result) error) error {
+	if err := e.prepareFor(ctx, recipes); err != nil {
+		return err
+	}
 	first := slices.IndexFunc(recipes, recipe.Recipe.Spelled)
 	useEngine := first >= 0 && len(recipes) >= engineFrom
 	if useEngine {
@@ -38,7 +44,7 @@ func (e *Evaluator) Measure(ctx context.Context, goal metric.Goal, recipes []rec
 		if result.Status() == string(failure.WrongOutput) && !repeats {
 			// Before blaming a candidate, see that the reference is not printing the time.
 			repeats = true
-			_, err = e.repeats(ctx)
+			err = e.workloads.Repeats(ctx, e.reference.Program)
 		}
 		if err == nil {
 			err = emit(i, result)
@@ -48,4 +54,28 @@ func (e *Evaluator) Measure(ctx context.Context, goal metric.Goal, recipes []rec
 		}
 	}
 	return nil
+}
+
+// prepareFor checks the loops that recipes name, and gathers the profiles of
+// standard builds. A recipe from a file names its profile by absolute path.
+func (e *Evaluator) prepareFor(ctx context.Context, recipes []recipe.Recipe) error {
+	var levels []string
+	for _, r := range recipes {
+		if err := e.builder.CheckLoops(ctx, r); err != nil {
+			return err
+		}
+		if level := r.Units[0].Level; r.Profile != "" && !filepath.IsAbs(r.Profile) && !slices.Contains(levels, level) {
+			levels = append(levels, level)
+		}
+	}
+	if len(levels) == 0 {
+		return nil
+	} else if e.workloads == nil {
+		return errors.New("a profile comes from running the program, so it does not go with --no-run")
+	}
+	profiles, err := e.Gather(ctx, levels...)
+	if err == nil && profiles == nil {
+		err = errors.New(strings.Join(e.notes, "; "))
+	}
+	return errors.Join(err, e.Use(profiles))
 }

@@ -2,13 +2,21 @@ package eval
 
 import (
 	"context"
+	"slices"
 	"sync"
+	"time"
 
+	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/metric"
 )
 
 // Queue evaluates jobs on all cores and returns the results in the order asked.
+// Jobs that need timed runs wait for Next, and are then done as one batch.
 type Queue struct {
+	// Deadline, if set, is when such a batch should be over.
+	Deadline time.Time
+
+	do      func(batch []*ticket) // nil if jobs are done as they come
 	tickets chan *ticket
 	waiting []*ticket
 	cancel  context.CancelFunc
@@ -16,10 +24,21 @@ type Queue struct {
 }
 
 type ticket struct {
-	job    Job
-	done   chan struct{}
-	result Result
-	err    error
+	job     Job
+	batched bool
+	done    chan struct{}
+	result  Result
+	err     error
+}
+
+// note makes a candidate's failure the ticket's result, and returns any other error.
+func (t *ticket) note(err error) error {
+	f := failure.Of(err)
+	if f == nil {
+		return err
+	}
+	t.result = Result{Failure: f, Object: t.result.Object, Score: metric.Worst}
+	return nil
 }
 
 // NewQueue returns a queue for up to window jobs at a time. The caller must
@@ -27,11 +46,15 @@ type ticket struct {
 func (e *Evaluator) NewQueue(ctx context.Context, goal metric.Goal, window int) *Queue {
 	q := &Queue{tickets: make(chan *ticket, window)}
 	ctx, q.cancel = context.WithCancel(ctx)
+	if goal.Noisy() {
+		q.do = func(tickets []*ticket) { batch{e, goal, q.Deadline, tickets}.run(ctx) }
+		return q
+	}
 	for range e.config.Jobs {
 		q.cores.Go(func() {
 			for t := range q.tickets {
 				if t.err = ctx.Err(); t.err == nil {
-					t.result, t.err = e.Evaluate(ctx, goal, t.job)
+					t.err = t.note(e.evaluate(ctx, goal, t.job, &t.result))
 				}
 				close(t.done)
 			}
@@ -46,15 +69,28 @@ func (q *Queue) Len() int { return len(q.waiting) }
 // Ask adds a job.
 func (q *Queue) Ask(job Job) {
 	t := &ticket{job: job, done: make(chan struct{})}
-	q.waiting = append(q.waiting, t)
-	q.tickets <- t
+	if q.waiting = append(q.waiting, t); q.do == nil {
+		q.tickets <- t
+	}
 }
 
-// Next waits for the oldest job.
+// Next waits for the oldest job. An error means that no job can be done; a
+// candidate's failure is in the result.
 func (q *Queue) Next() (Job, Result, error) {
 	t := q.waiting[0]
+	if q.do == nil {
+		<-t.done
+	} else if !t.batched {
+		tickets := q.waiting
+		if other := slices.IndexFunc(tickets, func(u *ticket) bool { return !u.job.Rival.equal(t.job.Rival) }); other >= 0 {
+			tickets = tickets[:other]
+		}
+		for _, u := range tickets {
+			u.batched = true
+		}
+		q.do(tickets)
+	}
 	q.waiting = q.waiting[1:]
-	<-t.done
 	return t.job, t.result, t.err
 }
 

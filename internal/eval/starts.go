@@ -14,44 +14,60 @@ import (
 // Starts returns editable recipes for the levels, the best first, with the forms
 // that may beat them at once. It checks that the first level's recipe gives what
 // plain clang gives, and that the engine agrees.
-func (e *Evaluator) Starts(ctx context.Context, c recipe.Catalogue, levels []string, baselines map[string]*Build) ([]recipe.Recipe, error) {
+func (e *Evaluator) Starts(ctx context.Context, levels []string) ([]recipe.Recipe, error) {
 	var separate, merged, marked []recipe.Recipe
 	for _, level := range levels {
-		printed, err := e.Toolchain.Pipeline(ctx, c, level, e.Program.Flags)
-		if err != nil {
-			return nil, err
-		}
-		unit := recipe.SpellOut(level, printed)
-		for _, option := range e.Program.Machine.User {
-			unit.Options = recipe.WithoutOption(unit.Options, recipe.OptionName(option))
-		}
-		r := recipe.Recipe{LLVM: e.Toolchain.Version, Units: []recipe.Unit{unit}}
-		separate = append(separate, r)
-		// What the linker left exported is what the rest of the process needs.
-		if lto, ok := baselines[recipe.WithLTO(level)]; ok {
-			r.Link, r.Keep = recipe.Merge, lto.Object.Exported()
-			merged = append(merged, r)
-		}
-		// IR made at another level lacks what the front end adds at this one.
-		if first := unit.Stages[0]; len(recipe.SizeAttributes(level)) > 0 && e.Program.Has(program.IR) {
-			first.Attributes = recipe.SizeAttributes(level)
-			marked = append(marked, r.WithUnit(0, unit.WithStage(0, first)))
+		for _, name := range []string{recipe.WithProfile(level), level} {
+			if name != level && e.baselines[name] == nil {
+				continue
+			}
+			r, err := e.spellOut(ctx, name)
+			if err != nil {
+				return nil, err
+			}
+			separate = append(separate, r)
+			// What the linker left exported is what the rest of the process needs.
+			if lto, ok := e.baselines[recipe.WithLTO(level)]; ok {
+				r.Link, r.Keep = recipe.Merge, lto.Object.Exported()
+				merged = append(merged, r)
+			}
+			// IR made at another level lacks what the front end adds at this one.
+			if first := r.Units[0].Stages[0]; len(recipe.SizeAttributes(level)) > 0 && e.Program.Has(program.IR) {
+				first.Attributes = recipe.SizeAttributes(level)
+				marked = append(marked, r.WithUnit(0, r.Units[0].WithStage(0, first)))
+			}
 		}
 	}
 	same, err := e.CheckEngine(ctx, separate[0])
 	if err != nil && failure.Of(err) == nil {
 		return nil, err
 	}
-	if plain := baselines[levels[0]]; plain != nil && (err != nil || same != plain.Object.Code().String()) {
-		e.notes = append(e.notes, fmt.Sprintf(
-			"spelled out pass by pass, -%s gives other code than plain clang -%[1]s; gains are still measured against plain clang", levels[0]))
+	name := separate[0].StandardName()
+	if plain := e.baselines[name]; plain != nil && (err != nil || same != plain.Object.Code().String()) {
+		e.note(fmt.Sprintf("spelled out pass by pass, -%s gives other code than plain clang; gains are still measured against plain clang", name))
 	}
 	return slices.Concat(marked, merged, separate), nil
 }
 
+func (e *Evaluator) spellOut(ctx context.Context, name string) (recipe.Recipe, error) {
+	r, _ := recipe.Standard(name)
+	level := r.Units[0].Level
+	_, printed, err := e.builder.Pipeline(ctx, level, r.Profile)
+	unit := recipe.SpellOut(level, printed)
+	for _, option := range e.Program.Machine.User {
+		unit.Options = recipe.WithoutOption(unit.Options, recipe.OptionName(option))
+	}
+	r.LLVM = e.Toolchain.Version
+	return r.WithUnit(0, unit), err
+}
+
 // Space returns the part of the allow-list that suits this LLVM, this program and
 // the conditions of a search.
-func (e *Evaluator) Space(ctx context.Context, c recipe.Catalogue, when recipe.Conditions) (recipe.Space, error) {
+func (e *Evaluator) Space(ctx context.Context, when recipe.Conditions) (recipe.Space, error) {
+	c, err := e.Toolchain.Catalogue(ctx)
+	if err != nil {
+		return recipe.Space{}, err
+	}
 	machine := e.Program.Machine
 	when.Major, when.Arch, when.NoRun = e.Toolchain.Major, toolchain.Arch(machine.Triple), e.config.NoRun
 	when.Shared, when.UserSet = machine.Shared, machine.User
@@ -65,7 +81,7 @@ func (e *Evaluator) Space(ctx context.Context, c recipe.Catalogue, when recipe.C
 func (e *Evaluator) CheckEngine(ctx context.Context, r recipe.Recipe) (string, error) {
 	object, slow, err := e.builder.CheckEngine(ctx, r)
 	if slow != "" && ctx.Err() == nil {
-		e.notes = append(e.notes, "candidates were built with opt and clang, which is several times slower than in process: "+slow)
+		e.note("candidates were built with opt and clang, which is several times slower than in process: " + slow)
 	}
 	if err != nil {
 		return "", err

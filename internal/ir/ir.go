@@ -4,7 +4,6 @@ package ir
 
 import (
 	"bytes"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,7 +16,23 @@ type Function struct {
 	Attributes []string // those without a quoted name
 	Static     bool     // its name means nothing outside the module
 	Borrowed   bool     // available_externally: the body is only there to be inlined
-	body       int      // offset of its first instruction
+
+	body  int      // offset of its first instruction
+	entry int      // line of the same
+	exits []int    // lines at which it returns or unwinds
+	loops []string // metadata nodes
+	calls []call
+}
+
+type call struct{ callee, location string }
+
+// Calls returns the function that each call by name goes to.
+func (f Function) Calls() []string {
+	callees := make([]string, len(f.calls))
+	for i, c := range f.calls {
+		callees[i] = c.callee
+	}
+	return callees
 }
 
 // Has reports whether the function has an attribute.
@@ -27,43 +42,75 @@ func (f Function) Has(attribute string) bool { return slices.Contains(f.Attribut
 type Module struct {
 	Triple    string
 	Functions []Function
+	Loops     []Loop
 	text      []byte
 }
+
+// Text returns what was parsed.
+func (m Module) Text() []byte { return m.text }
 
 var (
 	definedName = regexp.MustCompile(`@("[^"]*"|[-\w$.]+)\(`)
 	escape      = regexp.MustCompile(`\\([0-9A-Fa-f]{2}|\\)`)
 )
 
-// Parse finds the functions in a printed module.
+// Parse finds the functions and loops in a printed module.
 func Parse(text []byte) Module {
-	m := Module{text: text}
-	var attributes []string
-	offset, entry := 0, false
-	for line := range bytes.Lines(text) {
-		offset += len(line)
-		if entry && line[0] != ' ' { // the entry block's label
-			m.Functions[len(m.Functions)-1].body = offset
+	m, md := Module{text: text}, metadata{}
+	var f *Function // the one that is being read
+	var previous string
+	offset, number := 0, 0
+	for line := range strings.Lines(string(text)) {
+		offset, number = offset+len(line), number+1
+		switch {
+		case f != nil && line[0] == '}':
+			m.Functions, f = append(m.Functions, *f), nil
+		case f != nil && number == f.entry && line[0] != ' ': // the entry block's label
+			f.body, f.entry = offset, number+1
+		case f != nil:
+			f.read(strings.TrimSpace(line), previous, number)
+		case line[0] == '!':
+			node, value, _ := strings.Cut(line, " = ")
+			md[node] = value
+		case strings.HasPrefix(line, "target triple = "):
+			m.Triple = strings.Split(line, `"`)[1]
+		case strings.HasPrefix(line, "define "):
+			f = &Function{
+				Name:     unquote(group(definedName, line)),
+				Static:   strings.HasPrefix(line, "define internal ") || strings.HasPrefix(line, "define private "),
+				Borrowed: strings.HasPrefix(line, "define available_externally "),
+				body:     offset, entry: number + 1,
+			}
+			if list, ok := strings.CutPrefix(previous, "; Function Attrs: "); ok {
+				f.Attributes = strings.Fields(list)
+			}
 		}
-		entry = false
-		if triple, ok := bytes.CutPrefix(line, []byte("target triple = ")); ok {
-			m.Triple = strings.Trim(string(triple), "\"\n")
-		} else if list, ok := bytes.CutPrefix(line, []byte("; Function Attrs: ")); ok {
-			attributes = strings.Fields(string(list))
-			continue
-		} else if bytes.HasPrefix(line, []byte("define ")) {
-			m.Functions = append(m.Functions, Function{
-				Name:       unquote(string(definedName.FindSubmatch(line)[1])),
-				Attributes: attributes,
-				Static:     bytes.HasPrefix(line, []byte("define internal ")) || bytes.HasPrefix(line, []byte("define private ")),
-				Borrowed:   bytes.HasPrefix(line, []byte("define available_externally ")),
-				body:       offset,
-			})
-			entry = true
-		}
-		attributes = nil
+		previous = line
 	}
+	m.Loops = md.loops(m.Functions)
 	return m
+}
+
+// read takes note of one instruction.
+func (f *Function) read(line, previous string, number int) {
+	switch {
+	case strings.HasPrefix(line, "ret ") && strings.Contains(previous, "musttail call "): // nothing may come between them
+		f.exits = append(f.exits, number-1)
+	case strings.HasPrefix(line, "ret ") || strings.HasPrefix(line, "resume "):
+		f.exits = append(f.exits, number)
+	case strings.Contains(line, "!llvm.loop "):
+		if node := group(loopNode, line); !slices.Contains(f.loops, node) {
+			f.loops = append(f.loops, node)
+		}
+	case strings.HasPrefix(line, "to label ") && len(f.calls) > 0: // the second line of an invoke
+		if last := &f.calls[len(f.calls)-1]; last.location == "" {
+			last.location = group(debugNode, line)
+		}
+	case strings.Contains(line, "@") && !strings.Contains(line, " @llvm."):
+		if callee := group(definedName, line); callee != "" {
+			f.calls = append(f.calls, call{unquote(callee), group(debugNode, line)})
+		}
+	}
 }
 
 func unquote(name string) string {
@@ -86,22 +133,4 @@ func (m Module) FromO0() bool {
 	return slices.ContainsFunc(m.Functions, func(f Function) bool { return f.Has("noinline") }) &&
 		!slices.ContainsFunc(m.Functions, func(f Function) bool { return !f.Has("noinline") && !f.Has("alwaysinline") }) &&
 		!bytes.Contains(m.text, []byte(", !tbaa !")) && !bytes.Contains(m.text, []byte("@llvm.lifetime."))
-}
-
-// MarkEntries returns the module with each function setting a byte of the
-// external array when it is entered: the i-th function sets byte first+i.
-func (m Module) MarkEntries(array string, first int) []byte {
-	var out bytes.Buffer
-	done := 0
-	for i, f := range m.Functions {
-		if f.Has("naked") {
-			continue
-		}
-		out.Write(m.text[done:f.body])
-		fmt.Fprintf(&out, "  store volatile i8 1, ptr getelementptr (i8, ptr @%s, i64 %d)\n", array, first+i)
-		done = f.body
-	}
-	out.Write(m.text[done:])
-	fmt.Fprintf(&out, "\n@%s = external global [0 x i8]\n", array)
-	return out.Bytes()
 }

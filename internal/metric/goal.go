@@ -102,6 +102,17 @@ func (g Goal) Noisy() bool {
 	return slices.ContainsFunc(g.Metrics(), func(m Metric) bool { return !m.Static })
 }
 
+// Wanted returns those of a run's values that the goal asks for.
+func (g Goal) Wanted(values Values) Values {
+	wanted := Values{}
+	for _, m := range g.Metrics() {
+		if value, ok := values[m.Name]; ok {
+			wanted[m.Name] = value
+		}
+	}
+	return wanted
+}
+
 // Score scores values. A metric that is missing counts as perfect, so a
 // candidate that loses on partial values cannot win on all of them.
 func (g Goal) Score(values Values) Score {

@@ -23,7 +23,7 @@ type Limit struct {
 	Bound    float64 // set by Bind
 }
 
-var limitForm = regexp.MustCompile(`^([\w-]+)([<>])(=?)(.+)$`)
+var limitForm = regexp.MustCompile(`^([\w.-]+)([<>])(=?)(.+)$`)
 
 // ParseLimit reads a limit such as size<=4KiB, time<=1.05x or size<=O2.
 func ParseLimit(text string, figures []Figure) (Limit, error) {

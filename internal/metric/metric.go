@@ -19,9 +19,10 @@ type Metric struct {
 	Unit string
 	// Static says that it is read off the object, exactly and without a run.
 	// The others are noisy.
-	Static bool
-	scales map[string]float64 // the suffixes that a limit may use
-	format func(float64) string
+	Static   bool
+	Workload int                // from 1, if it is of one workload; else 0
+	scales   map[string]float64 // the suffixes that a limit may use
+	format   func(float64) string
 }
 
 // Values holds measurements by metric name.
@@ -57,6 +58,14 @@ func (m Metric) Format(value float64) string {
 	}
 	return fmt.Sprintf("%.5g", value)
 }
+
+// Of returns the metric for one workload alone, such as time.2 for the second.
+func (m Metric) Of(workload int) Metric {
+	m.Name, m.Workload = fmt.Sprint(m.Name, ".", workload), workload
+	return m
+}
+
+var partName = regexp.MustCompile(`^(.+)\.([1-9]\d{0,5})$`)
 
 // Figure is a metric that a workload prints.
 type Figure struct {
@@ -113,6 +122,10 @@ func find(name string, figures []Figure) (Metric, error) {
 	for _, m := range all {
 		if m.Name == name {
 			return m, nil
+		}
+		if part := partName.FindStringSubmatch(name); part != nil && part[1] == m.Name && !m.Static {
+			n, _ := strconv.Atoi(part[2])
+			return m.Of(n), nil
 		}
 		names = append(names, m.Name)
 	}

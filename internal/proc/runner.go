@@ -94,6 +94,7 @@ func supervise(ctx context.Context, cmd *exec.Cmd, r runRequest, flooded <-chan 
 	started, ended := make(chan error), make(chan struct{})
 	go func() {
 		runtime.LockOSThread() // never unlocked: the confined thread ends with the goroutine
+		r.Core.pinThread()
 		err := confineThread(r.Writable)
 		begin := time.Now()
 		if err == nil {

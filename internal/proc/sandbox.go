@@ -44,6 +44,7 @@ type runRequest struct {
 	Writable, Dir, Command string
 	Env                    []string
 	Limits                 Usage
+	Core                   Core
 }
 
 type runReply struct {
@@ -58,9 +59,9 @@ func NewSandbox(scratch *Scratch) (*Sandbox, error) {
 }
 
 // Run runs command with sh in dir, with env added to our environment.
-func (s *Sandbox) Run(ctx context.Context, dir, command string, env []string, limits Usage) (Outcome, error) {
+func (s *Sandbox) Run(ctx context.Context, dir, command string, env []string, limits Usage, core Core) (Outcome, error) {
 	var reply runReply
-	err := s.runner.Call(ctx, 0, runRequest{s.Dir, dir, command, env, limits}, &reply)
+	err := s.runner.Call(ctx, 0, runRequest{s.Dir, dir, command, env, limits, core}, &reply)
 	if err == nil && reply.Err != "" {
 		err = errors.New(reply.Err)
 	}

@@ -48,19 +48,35 @@ type Space struct {
 	Passes    []PassRow
 	Options   []OptionRow
 	Unchecked []string // what experimental passes must be kept away from
+	// Treatments are the ways to restructure a loop nest, the most promising first,
+	// and NestOptions adjust those that use Polly.
+	Treatments  []Treatment
+	NestOptions []OptionRow
+	// Maskable says that experimental rows can be kept from unchecked functions.
+	Maskable  bool
+	OrderOnly bool
 }
 
 // maxMaskBytes bounds the names that a stage excludes. Each appears up to five
 // times on opt's command line, which Linux limits.
 const maxMaskBytes = 128 << 10
 
+// Maskable reports whether a stage can leave out all of these functions.
+func Maskable(functions []string) bool {
+	// forceattrs takes a colon as the end of a name, and cannot name an unnamed function.
+	names := strings.Join(functions, "")
+	return len(names) <= maxMaskBytes && !strings.Contains(names, ":") && !slices.Contains(functions, "")
+}
+
 // NewSpace returns the rows that c has and that the conditions allow. valid
 // filters passes, with their parameters, to those that the LLVM in use parses.
 func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) (Space, error) {
-	s := Space{Catalogue: c, Aim: when.Aim, Unchecked: when.Unchecked}
-	names := strings.Join(when.Unchecked, "")
-	// forceattrs takes a colon as the end of a name, and cannot name an unnamed function.
-	maskable := !when.NoRun && len(names) <= maxMaskBytes && !strings.Contains(names, ":") && !slices.Contains(when.Unchecked, "")
+	s := Space{Catalogue: c, Aim: when.Aim, Unchecked: when.Unchecked, OrderOnly: when.OrderOnly}
+	maskable := !when.NoRun && Maskable(when.Unchecked)
+	if s.Maskable = maskable; maskable && when.Aim == Fast && !when.OrderOnly {
+		s.Treatments = c.treatments()
+		s.NestOptions = slices.DeleteFunc(slices.Clone(nestOptionRows), func(row OptionRow) bool { return !c.Options[row.Name] })
+	}
 	allChecked := !when.NoRun && len(when.Unchecked) == 0
 
 	var probes []Pass

@@ -85,6 +85,15 @@ func (c Catalogue) Resolve(p Pipeline) (Pipeline, error) {
 	return c.Nest(c.likeOpt(p)), nil
 }
 
+// Read parses and resolves a list of passes.
+func (c Catalogue) Read(text string) (Pipeline, error) {
+	p, err := ParsePipeline(text)
+	if err != nil {
+		return nil, err
+	}
+	return c.Resolve(p)
+}
+
 // likeOpt reads a list as opt does where opt takes it: a list that starts with
 // a call-graph or loop pass runs wholly inside one adaptor of that kind.
 func (c Catalogue) likeOpt(p Pipeline) Pipeline {

@@ -65,7 +65,7 @@ func (r Recipe) Without(drop func(i int) bool) Recipe {
 	return r.filter(func(Part) bool { i++; return !drop(i) })
 }
 
-// Part is a pass or an option of a recipe.
+// Part is a pass, an option or a hint of a recipe.
 type Part struct {
 	Name   string
 	Option bool
@@ -92,6 +92,14 @@ func (r Recipe) filter(keep func(Part) bool) Recipe {
 				return nil
 			})
 			u = u.WithStage(j, s)
+		}
+		for _, l := range u.Loops {
+			for hint, value := range l.Hints {
+				if value > 0 && !keep(Part{Name: Hint(hint).String(), Option: true}) {
+					l.Hints[hint] = 0
+				}
+			}
+			u = u.WithHints(l.Name, l.Hints)
 		}
 		u.Options, u.Codegen = options(u.Options), options(u.Codegen)
 		r = r.WithUnit(i, u)

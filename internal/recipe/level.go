@@ -18,9 +18,23 @@ var levelOptions = map[string][]string{
 // pass spelled out so that it can be edited. printed is clang's own pipeline.
 // The first stage ends with the inliner, and the second has the rest.
 func SpellOut(level string, printed Pipeline) Unit {
-	printed = printed.Tagged()
-	end := slices.IndexFunc(printed, func(p Pass) bool { return p.Name == "cgscc" }) + 1
-	return Unit{Level: level, Options: levelOptions[level], Stages: []Stage{{Passes: printed[:end:end]}, {Passes: printed[end:]}}}
+	first, second := printed.Tagged("").CutAfter("inline")
+	return Unit{Level: level, Options: levelOptions[level], Stages: []Stage{{Passes: first}, {Passes: second}}}
+}
+
+// ProfileOptions restore the thresholds of the inliner that clang runs before it
+// counts branches, or reads their counts.
+var ProfileOptions = []string{"-inlinedefault-threshold=75", "-inlinecold-threshold=325", "-inline-cold-callsite-threshold=325"}
+
+// CutAtProfile cuts the pipeline of a build with a profile just after the pass
+// that reads it. Counts fit the control flow only there, so what comes before is
+// fixed, and no part of a recipe.
+func CutAtProfile(printed Pipeline) (fixed, rest Pipeline) {
+	const reader = "pgo-instr-use"
+	if !printed.Has(reader) {
+		return nil, printed
+	}
+	return printed.CutAfter(reader)
 }
 
 // SizeAttributes returns what clang's front end puts on functions at level.

@@ -12,7 +12,7 @@ type OptionRow struct {
 	Weights    Weights
 	Codegen    bool // it is the code generator's, not the optimiser's
 	Tier       Tier
-	Pass       string // the pass that an experimental option of the optimiser acts through
+	Pass       string // the pass that it acts through; an experimental option of the optimiser must say
 	ModuleWide bool   // with it, a function's code depends on that of others
 	NotShared  bool   // wrong on code that may enter a shared library
 }
@@ -38,9 +38,9 @@ func PerFunction(options []string) bool {
 	})
 }
 
-// guards are options that must accompany others. LLVM takes a forced vector
-// width as leave to reorder floating-point sums.
-var guards = map[string]string{"force-vector-width": "-hints-allow-reordering=false"}
+// KeepOrder must accompany a forced vector width, which LLVM would otherwise take
+// as leave to reorder floating-point sums.
+const KeepOrder = "-hints-allow-reordering=false"
 
 // optionRows is the allow-list of options, with the same gate as passRows. The
 // weights for size follow each option's gain over -Oz on the benchmark's
@@ -52,12 +52,16 @@ var optionRows = []OptionRow{
 	// The inliner.
 	{Name: "inline-threshold", Values: "20 0 10 30 45 70 -10", Weights: Weights{6.5, 0}},
 	{Name: "inline-threshold", Values: "1000 500 100 25 3000", Weights: Weights{0, 8}},
+	{Name: "inlinehint-threshold", Values: "2000 100", Weights: Weights{0, 1}},
+	{Name: "hot-callsite-threshold", Values: "12000 500", Weights: Weights{0, 2}},
 	{Name: "inline-call-penalty", Values: "10 40 0 18 32", Weights: Weights{6, 0}},
 	{Name: "inline-instr-cost", Values: "3 4 7 2", Weights: Weights{5, 0}},
 	{Name: "inline-memaccess-cost", Values: "2 5 -2", Weights: Weights{2, 0}},
 	// Control flow.
-	{Name: "phi-node-folding-threshold", Values: "0 1 4 8", Weights: Weights{4, 3}},
-	{Name: "two-entry-phi-node-folding-threshold", Values: "2 0 8 20", Weights: Weights{3, 3}},
+	{Name: "phi-node-folding-threshold", Values: "0 1 4 8", Weights: Weights{4, 0}},
+	{Name: "phi-node-folding-threshold", Values: "10 0 4", Weights: Weights{0, 3}},
+	{Name: "two-entry-phi-node-folding-threshold", Values: "2 0 8 20", Weights: Weights{3, 0}},
+	{Name: "two-entry-phi-node-folding-threshold", Values: "30 0 12", Weights: Weights{0, 4}},
 	{Name: "max-speculation-depth", Values: "0 2", Weights: Weights{6, 1}},
 	{Name: "simplifycfg-branch-fold-threshold", Values: "0 1 4", Weights: Weights{7, 1}},
 	{Name: "max-phi-entries-increase-after-removing-empty-block", Values: "0 2 8", Weights: Weights{2, 0}},
@@ -84,18 +88,24 @@ var optionRows = []OptionRow{
 	{Name: "disable-loop-idiom-all", Weights: Weights{0.7, 1}},
 	{Name: "rotation-max-header-size", Values: "0 4 64", Weights: Weights{0.5, 1}},
 	{Name: "unroll-optsize-threshold", Values: "8 20 40", Weights: Weights{1, 0}},
-	{Name: "unroll-threshold", Values: "1000 50 0 3000", Weights: Weights{0, 6}},
-	{Name: "unroll-partial-threshold", Values: "300 0 1000", Weights: Weights{0, 4}},
-	{Name: "unroll-max-count", Values: "2 1 4", Weights: Weights{0, 3}},
-	{Name: "unroll-runtime", Values: "false", Weights: Weights{0, 4}},
+	{Name: "unroll-threshold", Values: "1500 50 0 5000", Weights: Weights{0, 8}},
+	{Name: "unroll-partial-threshold", Values: "300 0 1000", Weights: Weights{0, 5}, Pass: "loop-unroll"},
+	{Name: "unroll-max-count", Values: "2 1 4", Weights: Weights{0, 2}, Pass: "loop-unroll"},
+	{Name: "unroll-runtime", Values: "false", Weights: Weights{0, 3}, Pass: "loop-unroll"},
+	{Name: "unroll-count", Values: "4 2 8", Weights: Weights{0, 5}, Pass: "loop-unroll"},
+	{Name: "unroll-runtime-multi-exit", Weights: Weights{0, 2}, Tier: Experimental, Pass: "loop-unroll"},
+	{Name: "pgso", Values: "false", Weights: Weights{0, 3}},
 	{Name: "unswitch-threshold", Values: "500 0", Weights: Weights{0, 2}},
 	// The vectorisers.
-	{Name: "slp-threshold", Values: "10 2 -2 1000", Weights: Weights{3, 3}},
-	{Name: "slp-min-tree-size", Values: "1000 6", Weights: Weights{2, 0.5}},
-	{Name: "slp-recursion-max-depth", Values: "2 4", Weights: Weights{2, 0.5}},
-	{Name: "slp-max-vf", Values: "2 4", Weights: Weights{1, 0.5}},
-	{Name: "slp-vectorize-hor", Values: "false", Weights: Weights{0.7, 1}},
-	{Name: "enable-epilogue-vectorization", Values: "false", Weights: Weights{0, 1}},
+	{Name: "slp-threshold", Values: "10 2 -2 1000", Weights: Weights{3, 3}, Pass: "slp-vectorizer"},
+	{Name: "slp-min-tree-size", Values: "1000 6", Weights: Weights{2, 0.5}, Pass: "slp-vectorizer"},
+	{Name: "slp-recursion-max-depth", Values: "2 4", Weights: Weights{2, 0.5}, Pass: "slp-vectorizer"},
+	{Name: "slp-max-vf", Values: "2 4", Weights: Weights{1, 0.5}, Pass: "slp-vectorizer"},
+	{Name: "slp-vectorize-hor", Values: "false", Weights: Weights{0.7, 1}, Pass: "slp-vectorizer"},
+	{Name: "enable-epilogue-vectorization", Values: "false", Weights: Weights{0, 1}, Pass: "loop-vectorize"},
+	{Name: "epilogue-vectorization-minimum-VF", Values: "4", Weights: Weights{0, 1}, Pass: "loop-vectorize"},
+	{Name: "enable-interleaved-mem-accesses", Values: "false", Weights: Weights{0, 1}, Pass: "loop-vectorize"},
+	{Name: "runtime-memory-check-threshold", Values: "64", Weights: Weights{0, 1}, Pass: "loop-vectorize"},
 	{Name: "force-vector-interleave", Values: "4 1 2 8", Weights: Weights{0, 4}, Tier: Experimental, Pass: "loop-vectorize"},
 	{Name: "force-vector-width", Values: "8 2 4 16", Weights: Weights{0, 3}, Tier: Experimental, Pass: "loop-vectorize"},
 	{Name: "vectorizer-maximize-bandwidth", Weights: Weights{0, 4}, Tier: Experimental, Pass: "loop-vectorize"},
@@ -125,6 +135,9 @@ var optionRows = []OptionRow{
 	{Name: "disable-x86-lea-opt", Weights: Weights{1, 0}, Codegen: true},
 	{Name: "x86-br-merging-base-cost", Values: "0 -1 6", Weights: Weights{2, 1}, Codegen: true},
 	{Name: "x86-cmov-converter", Values: "false", Weights: Weights{0.7, 9}, Codegen: true},
+	{Name: "x86-cmov-converter-force-all", Weights: Weights{0, 3}, Codegen: true},
+	{Name: "x86-cmov-converter-force-mem-operand", Values: "false", Weights: Weights{0, 1}, Codegen: true},
+	{Name: "disable-cgp-select2branch", Weights: Weights{0, 2}, Codegen: true},
 	{Name: "enable-misched", Values: "false", Weights: Weights{3, 3}, Codegen: true},
 	{Name: "misched-regpressure", Values: "false", Weights: Weights{0.7, 0.5}, Codegen: true},
 	{Name: "schedmodel", Values: "false", Weights: Weights{0.7, 0.5}, Codegen: true},
@@ -145,8 +158,11 @@ var optionRows = []OptionRow{
 	{Name: "tail-dup-limit", Values: "0", Weights: Weights{0.7, 1}, Codegen: true},
 	{Name: "tail-dup-placement-threshold", Values: "8 0 20", Weights: Weights{0, 2}, Codegen: true},
 	{Name: "tail-dup-size", Values: "6 0 12", Weights: Weights{0, 1}, Codegen: true},
-	{Name: "align-all-functions", Values: "6 5", Weights: Weights{0, 1}, Codegen: true},
-	{Name: "x86-experimental-pref-innermost-loop-alignment", Values: "6 5", Weights: Weights{0, 3}, Codegen: true},
+	{Name: "align-all-functions", Values: "6 5", Weights: Weights{0, 4}, Codegen: true},
+	{Name: "align-all-nofallthru-blocks", Values: "5 4 6", Weights: Weights{0, 2}, Codegen: true},
+	{Name: "x86-branches-within-32B-boundaries", Weights: Weights{0, 1}, Codegen: true, ModuleWide: true},
+	{Name: "precise-rotation-cost", Weights: Weights{0, 1}, Codegen: true},
+	{Name: "x86-experimental-pref-innermost-loop-alignment", Values: "6 5", Weights: Weights{0, 7}, Codegen: true},
 	// Algorithms that no standard level uses. The code generator has no way to keep
 	// them from single functions.
 	{Name: "enable-ipra", Weights: Weights{10, 2}, Codegen: true, Tier: Experimental, NotShared: true, ModuleWide: true},

@@ -13,6 +13,7 @@ type PassRow struct {
 	Remove     Weights  // for removing it, where that is more than slightly promising
 	Params     []string // settings to try
 	Since      int      // the first LLVM on which it is deterministic
+	Early      bool     // for speed, its place is before the vectoriser
 	Unmaskable bool     // it ignores optnone, so it needs every function checked
 }
 
@@ -95,8 +96,10 @@ var passRows = []PassRow{
 	{Name: "reg2mem", Tier: Experimental, Weights: Weights{0.5, 0}},
 	{Name: "scalarizer", Tier: Experimental, Weights: Weights{0.3, 0.3}},
 	{Name: "loop-reduce", Tier: Experimental, Weights: Weights{1, 0.5}},
-	{Name: "dfa-jump-threading", Tier: Experimental, Weights: Weights{0, 1}},
-	{Name: "irce", Tier: Experimental, Weights: Weights{0, 0.5}},
+	{Name: "dfa-jump-threading", Tier: Experimental, Weights: Weights{0, 6}, Early: true},
+	{Name: "irce", Tier: Experimental, Weights: Weights{0, 0.5}, Early: true},
+	{Name: "loop-versioning-licm", Tier: Experimental, Weights: Weights{0, 2}, Early: true},
+	{Name: "loop-bound-split", Tier: Experimental, Weights: Weights{0, 0.5}, Early: true},
 	{Name: "mergefunc", Tier: Experimental, Weights: Weights{1, 0}, Unmaskable: true},
 }
 

@@ -98,13 +98,53 @@ func (p Pipeline) Rewrite(f func(Pass) []Pass) Pipeline {
 	return out
 }
 
-// Tagged tags each leaf by its name and occurrence, so that the pipelines of
-// two levels get much the same tags.
-func (p Pipeline) Tagged() Pipeline {
+// CutBefore cuts p before the first outermost pass that holds one called name, and
+// before the requests for analyses that lead up to it.
+func (p Pipeline) CutBefore(name string) (head, tail Pipeline) {
+	at := p.holderOf(name)
+	for at > 0 && !slices.ContainsFunc(p[at-1:at].Leaves(), func(pass Pass) bool { return !pass.isBookkeeping() }) {
+		at--
+	}
+	return p[:at:at], p[at:]
+}
+
+// CutAfter cuts p after the first outermost pass that is or holds one called name.
+func (p Pipeline) CutAfter(name string) (head, tail Pipeline) {
+	at := min(p.holderOf(name)+1, len(p))
+	return p[:at:at], p[at:]
+}
+
+func (p Pipeline) holderOf(name string) (at int) {
+	for at < len(p) && !p[at:at+1].Has(name) {
+		at++
+	}
+	return at
+}
+
+// Has reports whether p holds a pass called name, at any depth.
+func (p Pipeline) Has(name string) bool {
+	return p.contains(func(pass Pass) bool { return pass.Name == name })
+}
+
+// Joined returns p with neighbouring function adaptors made one.
+func (p Pipeline) Joined() (joined Pipeline) {
+	for _, pass := range p {
+		if last := len(joined) - 1; last >= 0 && pass.head() == "function" && joined[last].head() == "function" {
+			joined[last].Passes = slices.Concat(joined[last].Passes, pass.Passes)
+		} else {
+			joined = append(joined, pass)
+		}
+	}
+	return joined
+}
+
+// Tagged tags each leaf by a prefix, its name and its occurrence, so that the
+// pipelines of two levels get much the same tags.
+func (p Pipeline) Tagged(prefix string) Pipeline {
 	seen := map[string]int{}
 	return p.Rewrite(func(pass Pass) []Pass {
 		seen[pass.Name]++
-		pass.Tag = fmt.Sprintf("%s#%d", pass.Name, seen[pass.Name])
+		pass.Tag = fmt.Sprintf("%s%s#%d", prefix, pass.Name, seen[pass.Name])
 		return []Pass{pass}
 	})
 }

@@ -15,8 +15,12 @@ import (
 // Levels are clang's standard levels, without the dash.
 var Levels = []string{"O0", "O1", "O2", "O3", "Os", "Oz"}
 
-// ltoSuffix marks the name of a standard build with link-time optimisation.
-const ltoSuffix = "-lto"
+// Suffixes mark the names of standard builds with link-time optimisation and
+// with a profile, in this order.
+const (
+	ltoSuffix     = "-lto"
+	profileSuffix = "-pgo"
+)
 
 // Link says how the files of a program come together.
 type Link string
@@ -30,10 +34,12 @@ const (
 
 // Recipe says how to build a program's tuned code.
 type Recipe struct {
-	LLVM  string // the version that it was tuned with, if any
-	Link  Link
-	Keep  []string
-	Units []Unit
+	LLVM string // the version that it was tuned with, if any
+	Link Link
+	Keep []string
+	// Profile is the file of branch counts that every unit gets before its stages.
+	Profile string
+	Units   []Unit
 }
 
 // Unit is the treatment of translation units.
@@ -41,6 +47,7 @@ type Unit struct {
 	Files   []string // none: every file that no other unit names
 	Level   string   // the settings of the front end and the code generator
 	Options []string // of the optimiser, in every stage
+	Loops   []Loop
 	Stages  []Stage  // none: the level's own pipeline, run by clang
 	Codegen []string // options of the code generator
 }
@@ -49,15 +56,22 @@ type Unit struct {
 type Stage struct {
 	Functions  []string // none: all
 	Except     []string
-	Attributes []string // given to the selected functions for good: optsize, minsize
-	Options    []string // these override the unit's
+	Nests      []LoopName // if set, passes that restructure loops reach only these and the loops in them
+	Attributes []string   // given to the selected functions for good: optsize, minsize
+	Options    []string   // these override the unit's
 	Passes     Pipeline
+	Tag        string // as Pass.Tag
 }
 
-// Standard returns the standard build called name, such as "O2" or "Oz-lto".
+// Standard returns the standard build called name, such as "O2", "Oz-lto" or
+// "O3-lto-pgo".
 func Standard(name string) (Recipe, bool) {
+	name, profiled := strings.CutSuffix(name, profileSuffix)
 	level, lto := strings.CutSuffix(name, ltoSuffix)
 	r := Recipe{Units: []Unit{{Level: level}}}
+	if profiled {
+		r.Profile = ProfileFile(level)
+	}
 	if lto {
 		r.Link = LTO
 	}
@@ -67,6 +81,25 @@ func Standard(name string) (Recipe, bool) {
 // WithLTO returns the name of the standard build at level with link-time
 // optimisation.
 func WithLTO(level string) string { return level + ltoSuffix }
+
+// WithProfile returns the name of a standard build with a profile added.
+func WithProfile(name string) string { return name + profileSuffix }
+
+// ProfileFile returns the name under which a level's profile is saved. A profile
+// fits only the level that it was gathered at.
+func ProfileFile(level string) string { return level + ".profdata" }
+
+// StandardName returns the name of the standard build that r starts from.
+func (r Recipe) StandardName() string {
+	name := r.Units[0].Level
+	if r.Link != Separate {
+		name = WithLTO(name)
+	}
+	if r.Profile != "" {
+		name = WithProfile(name)
+	}
+	return name
+}
 
 // UnitFor returns the treatment of a source file.
 func (r Recipe) UnitFor(file string) (Unit, bool) {
@@ -94,8 +127,9 @@ func (u Unit) WithStage(i int, s Stage) Unit {
 	return u
 }
 
-// Compact returns r without the stages that do nothing. A unit that has stages
-// keeps one, since none would mean the level's own pipeline.
+// Compact returns r without the stages that do nothing, and with one stage in place
+// of two that do the same to some functions and to all others. A unit that has
+// stages keeps one, since none would mean the level's own pipeline.
 func (r Recipe) Compact() Recipe {
 	for i, u := range r.Units {
 		if len(u.Stages) == 0 {
@@ -104,12 +138,40 @@ func (r Recipe) Compact() Recipe {
 		u.Stages = slices.DeleteFunc(slices.Clone(u.Stages), func(s Stage) bool {
 			return len(s.Passes) == 0 && len(s.Attributes) == 0
 		})
+		for j := len(u.Stages) - 1; j > 0; j-- {
+			if s := u.Stages[j]; s.excludes(u.Stages[j-1]) && s.DoesAs(u.Stages[j-1]) && len(s.Nests)+len(u.Stages[j-1].Nests) == 0 {
+				s.Functions, s.Except = nil, nil
+				u.Stages = slices.Replace(u.Stages, j-1, j+1, s)
+			}
+		}
 		if len(u.Stages) == 0 {
 			u.Stages = []Stage{{}}
 		}
 		r = r.WithUnit(i, u)
 	}
 	return r
+}
+
+// Complement returns s for the functions that it leaves out. It must have at most
+// one of Functions and Except.
+func (s Stage) Complement() Stage {
+	s.Functions, s.Except = s.Except, s.Functions
+	return s
+}
+
+// excludes reports whether each stage is for just the functions that the other is not for.
+func (s Stage) excludes(t Stage) bool {
+	return (len(s.Functions) == 0) != (len(s.Except) == 0) && slices.Equal(s.Functions, t.Except) && slices.Equal(s.Except, t.Functions)
+}
+
+// DoesAs reports whether two stages differ at most in what they select.
+func (s Stage) DoesAs(t Stage) bool {
+	return slices.Equal(s.Attributes, t.Attributes) && slices.Equal(s.Options, t.Options) && s.Passes.String() == t.Passes.String()
+}
+
+// StageAt returns the index of the stage with a tag, or -1.
+func (u Unit) StageAt(tag string) int {
+	return slices.IndexFunc(u.Stages, func(s Stage) bool { return s.Tag == tag })
 }
 
 func (u Unit) allOptions() []string {
@@ -126,10 +188,9 @@ func (u Unit) OptionsOf(s Stage) []string {
 	for _, option := range s.Options {
 		options = WithOption(options, option)
 	}
-	for _, option := range options {
-		if guard, ok := guards[OptionName(option)]; ok {
-			options = WithOption(options, guard)
-		}
+	if slices.ContainsFunc(options, func(o string) bool { return OptionName(o) == "force-vector-width" }) ||
+		slices.ContainsFunc(u.Loops, func(l Loop) bool { return l.Hints[Width] > 1 }) {
+		options = WithOption(options, KeepOrder)
 	}
 	return options
 }
@@ -160,21 +221,24 @@ func (u Unit) Passes() []Pass {
 // Identity returns a text that is equal for recipes that do the same.
 func (r Recipe) Identity() string {
 	var b strings.Builder
-	fmt.Fprintln(&b, r.Link, r.Keep)
+	fmt.Fprintln(&b, r.Link, r.Keep, r.Profile)
 	for _, u := range r.Compact().Units {
-		fmt.Fprintln(&b, u.Files, u.Level, u.Options, u.Codegen)
+		fmt.Fprintln(&b, u.Files, u.Level, u.Options, u.Codegen, u.Loops)
 		for _, s := range u.Stages {
-			fmt.Fprintln(&b, s.Functions, s.Except, s.Attributes, s.Options, s.Passes)
+			fmt.Fprintln(&b, s.Functions, s.Except, s.Nests, s.Attributes, s.Options, s.Passes)
 		}
 	}
 	return b.String()
 }
 
-// Count returns how many passes and options r holds.
+// Count returns how many passes and options r holds. A hint counts as an option.
 func (r Recipe) Count() (passes, options int) {
-	for _, u := range r.Units {
-		options += len(u.allOptions())
-		passes += len(u.Passes())
+	for _, part := range r.Parts() {
+		if part.Option {
+			options++
+		} else {
+			passes++
+		}
 	}
 	return passes, options
 }

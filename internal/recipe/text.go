@@ -13,11 +13,12 @@ import (
 const Format = 1
 
 type recipeFile struct {
-	Format int        `toml:"format"`
-	LLVM   string     `toml:"llvm,omitempty"`
-	Link   Link       `toml:"link,omitempty"`
-	Keep   []string   `toml:"keep,omitempty,multiline"`
-	Units  []unitFile `toml:"unit"`
+	Format  int        `toml:"format"`
+	LLVM    string     `toml:"llvm,omitempty"`
+	Link    Link       `toml:"link,omitempty"`
+	Keep    []string   `toml:"keep,omitempty,multiline"`
+	Profile string     `toml:"profile,omitempty"`
+	Units   []unitFile `toml:"unit"`
 }
 
 type unitFile struct {
@@ -25,24 +26,54 @@ type unitFile struct {
 	Level   string      `toml:"level"`
 	Options []string    `toml:"options,omitempty,multiline"`
 	Codegen []string    `toml:"codegen,omitempty,multiline"`
+	Loops   []loopFile  `toml:"loop,omitempty"`
 	Stages  []stageFile `toml:"stage,omitempty"`
 }
 
+type loopFile struct {
+	Function   string `toml:"function"`
+	Line       int    `toml:"line"`
+	Column     int    `toml:"column,omitempty"`
+	Unroll     int    `toml:"unroll,omitempty"`
+	Width      int    `toml:"width,omitempty"`
+	Interleave int    `toml:"interleave,omitempty"`
+	Jam        int    `toml:"jam,omitempty"`
+	Distribute bool   `toml:"distribute,omitempty"`
+	Align      int    `toml:"align,omitempty"`
+}
+
+func (l Loop) file() loopFile {
+	n, h := l.Name, l.Hints
+	return loopFile{n.Function, n.Line, n.Column, h[Unroll], h[Width], h[Interleave], h[Jam], h[Distribute] > 0, h[Align]}
+}
+
+func (f loopFile) loop() Loop {
+	l := Loop{LoopName{f.Function, f.Line, f.Column}, Hints{Unroll: f.Unroll, Width: f.Width, Interleave: f.Interleave, Jam: f.Jam, Align: f.Align}}
+	if f.Distribute {
+		l.Hints[Distribute] = 1
+	}
+	return l
+}
+
 type stageFile struct {
-	Functions  []string `toml:"functions,omitempty,multiline"`
-	Except     []string `toml:"except,omitempty,multiline"`
-	Attributes []string `toml:"attributes,omitempty"`
-	Options    []string `toml:"options,omitempty,multiline"`
-	Passes     string   `toml:"passes,multiline"`
+	Functions  []string   `toml:"functions,omitempty,multiline"`
+	Except     []string   `toml:"except,omitempty,multiline"`
+	Nests      []LoopName `toml:"nests,omitempty"`
+	Attributes []string   `toml:"attributes,omitempty"`
+	Options    []string   `toml:"options,omitempty,multiline"`
+	Passes     string     `toml:"passes,multiline"`
 }
 
 // MarshalText returns r as recipe.toml holds it. JSON carries the same text.
 func (r Recipe) MarshalText() ([]byte, error) {
-	file := recipeFile{Format: Format, LLVM: r.LLVM, Link: r.Link, Keep: r.Keep}
+	file := recipeFile{Format: Format, LLVM: r.LLVM, Link: r.Link, Keep: r.Keep, Profile: r.Profile}
 	for _, u := range r.Compact().Units {
 		unit := unitFile{Files: u.Files, Level: u.Level, Options: u.Options, Codegen: u.Codegen}
+		for _, l := range u.Loops {
+			unit.Loops = append(unit.Loops, l.file())
+		}
 		for _, s := range u.Stages {
-			unit.Stages = append(unit.Stages, stageFile{s.Functions, s.Except, s.Attributes, s.Options, s.Passes.indented("  ") + "\n"})
+			unit.Stages = append(unit.Stages, stageFile{s.Functions, s.Except, s.Nests, s.Attributes, s.Options, s.Passes.indented("  ") + "\n"})
 		}
 		file.Units = append(file.Units, unit)
 	}
@@ -66,19 +97,24 @@ func (r *Recipe) UnmarshalText(text []byte) error {
 	if err := toml.NewDecoder(strings.NewReader(string(text))).DisallowUnknownFields().Decode(&file); err != nil {
 		return ExplainTOML(err)
 	}
-	*r = Recipe{LLVM: file.LLVM, Link: file.Link, Keep: file.Keep}
+	*r = Recipe{LLVM: file.LLVM, Link: file.Link, Keep: file.Keep, Profile: file.Profile}
 	for _, u := range file.Units {
 		unit := Unit{Files: u.Files, Level: strings.TrimPrefix(u.Level, "-"), Options: u.Options, Codegen: u.Codegen}
+		for _, l := range u.Loops {
+			unit.Loops = append(unit.Loops, l.loop())
+		}
 		for _, s := range u.Stages {
 			passes, err := ParsePipeline(s.Passes)
 			if err != nil {
 				return err
 			}
-			unit.Stages = append(unit.Stages, Stage{s.Functions, s.Except, s.Attributes, s.Options, passes})
+			unit.Stages = append(unit.Stages, Stage{
+				Functions: s.Functions, Except: s.Except, Nests: s.Nests, Attributes: s.Attributes, Options: s.Options, Passes: passes,
+			})
 		}
 		r.Units = append(r.Units, unit)
 	}
-	return r.check()
+	return r.Check()
 }
 
 // ExplainTOML adds the place to an error from the TOML decoder.
@@ -94,7 +130,8 @@ func ExplainTOML(err error) error {
 	return err
 }
 
-func (r Recipe) check() error {
+// Check finds what is wrong with r on its face.
+func (r Recipe) Check() error {
 	switch {
 	case len(r.Units) == 0:
 		return errors.New("the recipe has no [[unit]]")
@@ -121,6 +158,17 @@ func (u Unit) check() error {
 	}
 	if len(u.Options) > 0 && len(u.Stages) == 0 {
 		return errors.New("options are for stages, and the [[unit]] has no [[unit.stage]]")
+	}
+	for i, l := range u.Loops {
+		if err := l.check(); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(u.Loops[:i], func(other Loop) bool { return other.Name == l.Name }) {
+			return fmt.Errorf("loop %s has two [[unit.loop]] entries; make them one", l.Name)
+		}
+		if l.Hints[Jam] > 0 && !u.jamsEarly() {
+			return fmt.Errorf("loop %s: jam needs a stage with the pass %s, and none after loop-vectorize", l.Name, JamPass)
+		}
 	}
 	for _, s := range u.Stages {
 		for _, attribute := range s.Attributes {

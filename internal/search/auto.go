@@ -8,7 +8,8 @@ import (
 	"github.com/passtune/passtune/internal/recipe"
 )
 
-// auto climbs from the standard levels by small edits to options and passes.
+// auto climbs from the standard levels by small edits to options and passes. With
+// a noisy objective, generations does that instead.
 //
 // Many requests are open at once, so an edit's result usually comes when the
 // climb has moved on. An edit that gained is then made again on the present
@@ -48,6 +49,9 @@ const (
 const patience = 250
 
 func newAuto(setup Setup) Strategy {
+	if setup.Noise > 0 {
+		return newGenerations(setup)
+	}
 	a := &auto{Setup: setup, moves: newMoves(setup), seen: map[uint64]bool{}}
 	for _, r := range setup.Starts {
 		a.urgent = append(a.urgent, &point{recipe: a.moves.prepare(r), role: start})
@@ -130,7 +134,7 @@ func (a *auto) Observe(result Result) {
 }
 
 func (a *auto) gains(p, over *point) bool {
-	return p.result.Score.Better(over.result.Score.Eased(-a.Noise)) && p.result.Score != metric.Worst
+	return p.result.Score.Better(over.result.Score) && p.result.Score != metric.Worst
 }
 
 func (a *auto) observeTrial(p *point) {

@@ -25,8 +25,9 @@ type attempt struct {
 	version int
 }
 
-// NewCleaner starts on r.
-func NewCleaner(r recipe.Recipe) *Cleaner {
+// NewCleaner starts on r. With little time, options should go first: they are the
+// search's own, and most passes are the level's.
+func NewCleaner(r recipe.Recipe, optionsFirst bool) *Cleaner {
 	c := &Cleaner{whole: r, parts: r.Parts(), removed: map[int]bool{}, needed: map[int]int{}, version: 1}
 	var rare, passes, options []int
 	for i, part := range c.parts {
@@ -44,8 +45,11 @@ func NewCleaner(r recipe.Recipe) *Cleaner {
 	}
 	// Late passes go first: trying without them reuses the most work.
 	slices.Reverse(passes)
-	c.todo = slices.AppendSeq(c.todo, slices.Chunk(passes, 2))
-	c.todo = slices.AppendSeq(c.todo, slices.Chunk(options, 1))
+	first, second := slices.Chunk(passes, 2), slices.Chunk(options, 1)
+	if optionsFirst {
+		first, second = second, first
+	}
+	c.todo = slices.AppendSeq(slices.AppendSeq(c.todo, first), second)
 	return c
 }
 
@@ -63,13 +67,16 @@ func (c *Cleaner) Propose() (recipe.Recipe, bool) {
 			}
 		}
 	}
-	if len(c.todo) == 0 {
-		return recipe.Recipe{}, false
+	for len(c.todo) > 0 {
+		a := attempt{c.todo[0], c.version}
+		c.todo = c.todo[1:]
+		if r := c.without(a.group); r.Check() == nil {
+			c.open = append(c.open, a)
+			return r, true
+		}
+		c.keep(a)
 	}
-	group := c.todo[0]
-	c.todo = c.todo[1:]
-	c.open = append(c.open, attempt{group, c.version})
-	return c.without(group), true
+	return recipe.Recipe{}, false
 }
 
 // Observe takes the verdict on the oldest open proposal, and reports whether that
@@ -86,11 +93,17 @@ func (c *Cleaner) Observe(asGood bool) bool {
 		return true
 	case asGood: // but something else has gone since, which may have done the same job
 		c.todo = slices.Insert(c.todo, 0, a.group)
-	case len(a.group) == 1:
-		c.needed[a.group[0]] = a.version
 	default:
-		half := len(a.group) / 2
-		c.todo = append(c.todo, a.group[:half], a.group[half:])
+		c.keep(a)
 	}
 	return false
+}
+
+// keep notes that a group cannot go as a whole.
+func (c *Cleaner) keep(a attempt) {
+	if half := len(a.group) / 2; half > 0 {
+		c.todo = append(c.todo, a.group[:half], a.group[half:])
+	} else {
+		c.needed[a.group[0]] = a.version
+	}
 }

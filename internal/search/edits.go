@@ -1,6 +1,7 @@
 package search
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/passtune/passtune/internal/recipe"
@@ -18,7 +19,8 @@ func (e edit) on(r recipe.Recipe) (recipe.Recipe, bool) {
 		return r, false
 	}
 	u, ok := e.apply(r.Units[0])
-	return r.WithUnit(0, u), ok
+	r = r.WithUnit(0, u)
+	return r, ok && r.Check() == nil
 }
 
 // maxPasses bounds a recipe, and with it the time to build one.
@@ -29,6 +31,9 @@ const maxPasses = 400
 // leaves them out follows each of the level's own, for experimental passes.
 func (m *moves) prepare(r recipe.Recipe) recipe.Recipe {
 	u := r.Units[0]
+	if m.fast {
+		return r.WithUnit(0, m.splitForSpeed(u))
+	}
 	var stages []recipe.Stage
 	for _, s := range u.Stages {
 		s.Passes = s.Passes.Rewrite(func(p recipe.Pass) []recipe.Pass {
@@ -42,31 +47,46 @@ func (m *moves) prepare(r recipe.Recipe) recipe.Recipe {
 		}
 	}
 	u.Stages = slices.Concat(stages, []recipe.Stage{{}})
+	for i := range u.Stages {
+		u.Stages[i].Tag = fmt.Sprint(i)
+	}
 	return r.WithUnit(0, u)
 }
 
 // mayHold reports whether a pass may stand in a stage.
 func (m *moves) mayHold(s recipe.Stage, name string) bool {
 	row, _ := m.space.Row(name)
-	if masked := len(s.Except) > 0; masked {
+	if m.fast && s.Tag != hotStage {
+		return s.Tag == inlineStage && !m.focused() && row.Tier == recipe.StandardTier
+	}
+	if masked := len(s.Except)+len(s.Functions) > 0; masked {
 		// Only function passes leave masked functions alone.
 		return row.Tier == recipe.Experimental || m.space.Catalogue.Passes[name][0] >= recipe.FunctionKind
 	}
 	return row.Tier == recipe.StandardTier || len(m.space.Unchecked) == 0
 }
 
+func (m *moves) setting(row recipe.OptionRow, first bool) string {
+	if first {
+		return row.Settings()[0]
+	}
+	return choose(m.random, row.Settings())
+}
+
 func (m *moves) setOption(u recipe.Unit, row recipe.OptionRow, first bool) edit {
+	at := u.StageAt(hotStage)
+	inHotStage := at >= 0 && row.Pass != "" && (row.Tier == recipe.Experimental || m.focused())
 	list := func(u *recipe.Unit) *[]string {
 		if row.Codegen {
 			return &u.Codegen
+		} else if at := u.StageAt(hotStage); inHotStage {
+			u.Stages = slices.Clone(u.Stages)
+			return &u.Stages[at].Options
 		}
 		return &u.Options
 	}
-	option := row.Settings()[0]
-	if !first {
-		option = choose(m.random, row.Settings())
-	}
-	if row.Tier == recipe.Experimental && len(m.space.Unchecked) > 0 {
+	option := m.setting(row, first)
+	if inHotStage && !u.Stages[at].Passes.Has(row.Pass) || !inHotStage && row.Tier == recipe.Experimental && len(m.space.Unchecked) > 0 {
 		return m.setMaskedOption(u, row, option)
 	}
 	unset := slices.Contains(*list(&u), option)
@@ -83,25 +103,25 @@ func (m *moves) setOption(u recipe.Unit, row recipe.OptionRow, first bool) edit 
 // setMaskedOption gives an experimental option to a stage that leaves out the
 // unchecked functions, together with the pass that heeds it.
 func (m *moves) setMaskedOption(u recipe.Unit, row recipe.OptionRow, option string) edit {
-	var masked []int
-	for i, s := range u.Stages {
-		if len(s.Except) > 0 {
-			masked = append(masked, i)
-		}
+	at := beforeVectoriser
+	if u.StageAt(hotStage) < 0 {
+		at = place{stage: choose(m.random, slices.DeleteFunc(slices.Clone(u.Stages), func(s recipe.Stage) bool { return len(s.Except) == 0 })).Tag}
 	}
-	stage := choose(m.random, masked)
 	passes := []recipe.Pass{recipe.NewPass(row.Pass, m.newTag()), recipe.NewPass("simplifycfg", m.newTag())}
 	return edit{grows: true, apply: func(u recipe.Unit) (recipe.Unit, bool) {
-		s := u.Stages[stage]
-		s.Options = recipe.WithOption(s.Options, option)
-		return m.insertAt(u.WithStage(stage, s), place{stage: stage}, passes...)
+		u, ok := m.insertAt(u, at, passes...)
+		if stage := u.StageAt(at.stage); ok {
+			s := u.Stages[stage]
+			s.Options = recipe.WithOption(s.Options, option)
+			u = u.WithStage(stage, s)
+		}
+		return u, ok
 	}}
 }
 
 // place is a spot in a recipe: after a pass, or at the end of a stage.
 type place struct {
-	stage int
-	after string // a tag
+	stage, after string // tags
 }
 
 // place draws a spot for a pass. The ends of stages, where it costs least to try
@@ -110,17 +130,21 @@ func (m *moves) place(u recipe.Unit, name string, first bool) place {
 	var ends, inside []place
 	for i, s := range u.Stages {
 		if m.mayHold(s, name) {
-			if len(s.Except) > 0 || i == len(u.Stages)-1 {
-				ends = append(ends, place{stage: i})
+			if len(s.Except) > 0 || i == len(u.Stages)-1 || m.fast {
+				ends = append(ends, place{stage: s.Tag})
 			}
 			for _, pass := range s.Passes.Leaves() {
 				if _, listed := m.space.Row(pass.Name); listed {
-					inside = append(inside, place{i, pass.Tag})
+					inside = append(inside, place{s.Tag, pass.Tag})
 				}
 			}
 		}
 	}
-	switch {
+	switch row, _ := m.space.Row(name); {
+	case len(ends) == 0:
+		return place{stage: "nowhere"}
+	case m.fast && row.Early:
+		return beforeVectoriser
 	case first:
 		return ends[len(ends)-1]
 	case len(inside) == 0 || m.random.IntN(4) == 0:
@@ -130,14 +154,18 @@ func (m *moves) place(u recipe.Unit, name string, first bool) place {
 }
 
 func (m *moves) insertAt(u recipe.Unit, at place, passes ...recipe.Pass) (recipe.Unit, bool) {
-	s, ok := u.Stages[at.stage], true
+	stage := u.StageAt(at.stage)
+	if stage < 0 {
+		return u, false
+	}
+	s, ok := u.Stages[stage], true
 	if at.after == "" {
 		s.Passes = slices.Concat(s.Passes, passes)
 	} else {
 		s.Passes, ok = s.Passes.Replace(at.after, func(p recipe.Pass) []recipe.Pass { return append([]recipe.Pass{p}, passes...) })
 	}
 	s.Passes = m.space.Catalogue.Nest(s.Passes)
-	u = u.WithStage(at.stage, s)
+	u = u.WithStage(stage, s)
 	return u, ok && len(u.Passes()) <= maxPasses
 }
 
@@ -164,9 +192,19 @@ func (m *moves) newPass(row recipe.PassRow, plain bool) recipe.Pass {
 	return pass
 }
 
+// editable returns the passes that a search may change or take out.
+func (m *moves) editable(u recipe.Unit) []recipe.Pass {
+	if m.fast {
+		u.Stages = slices.DeleteFunc(slices.Clone(u.Stages), func(s recipe.Stage) bool {
+			return s.Tag != hotStage && (s.Tag != inlineStage || m.focused())
+		})
+	}
+	return u.Passes()
+}
+
 // some draws one of the passes called name or, sometimes, all of them.
 func (m *moves) some(u recipe.Unit, name string, all bool) []recipe.Pass {
-	passes := slices.DeleteFunc(u.Passes(), func(p recipe.Pass) bool { return p.Name != name })
+	passes := slices.DeleteFunc(m.editable(u), func(p recipe.Pass) bool { return p.Name != name })
 	if len(passes) < 2 || all || m.random.IntN(6) == 0 {
 		return passes
 	}
@@ -213,7 +251,7 @@ func (m *moves) setParam(u recipe.Unit, name, param string, first bool) edit {
 
 // shift moves a pass to another place.
 func (m *moves) shift(u recipe.Unit) edit {
-	movable := slices.DeleteFunc(u.Passes(), func(p recipe.Pass) bool {
+	movable := slices.DeleteFunc(m.editable(u), func(p recipe.Pass) bool {
 		row, _ := m.space.Row(p.Name)
 		return row.Weights[m.space.Aim] == 0
 	})
@@ -248,6 +286,6 @@ func (m *moves) repeat(u recipe.Unit, first bool) edit {
 		return []recipe.Pass{p}
 	})
 	return edit{grows: true, apply: func(u recipe.Unit) (recipe.Unit, bool) {
-		return m.insertAt(u, place{stage: len(u.Stages) - 1}, stretch...)
+		return m.insertAt(u, place{stage: u.Stages[len(u.Stages)-1].Tag}, stretch...)
 	}}
 }

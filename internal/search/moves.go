@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/passtune/passtune/internal/hot"
 	"github.com/passtune/passtune/internal/recipe"
 )
 
@@ -15,6 +16,8 @@ type move struct {
 	// draw returns an edit for a unit. The first that a move is asked for is its
 	// most promising.
 	draw         func(u recipe.Unit, first bool) edit
+	needs        func(recipe.Unit) bool // nil: it suits any
+	lever        bool                   // it may gain so much that it is tried before anything else
 	tried        bool
 	gains, tries float64
 }
@@ -30,6 +33,8 @@ const (
 // moves chooses edits: first every promising move once, then by their record.
 type moves struct {
 	space   recipe.Space
+	hot     hot.Map
+	fast    bool // recipes have the stages for speed
 	random  *rand.Rand
 	all     []*move
 	opening []*move
@@ -40,12 +45,9 @@ type moves struct {
 const openingWeight = 3
 
 func newMoves(setup Setup) *moves {
-	m := &moves{space: setup.Space, random: setup.Random}
-	add := func(prior float64, draw func(recipe.Unit, bool) edit) {
-		if prior > 0 {
-			m.all = append(m.all, &move{prior: prior, draw: draw})
-		}
-	}
+	m := &moves{space: setup.Space, hot: setup.Hot, random: setup.Random}
+	m.fast = m.space.Aim == recipe.Fast && m.space.Maskable && !m.space.OrderOnly
+	add := func(prior float64, draw func(recipe.Unit, bool) edit) { m.add(&move{prior: prior, draw: draw}) }
 	aim := m.space.Aim
 	for _, row := range m.space.Options {
 		add(row.Weights[aim], func(u recipe.Unit, first bool) edit { return m.setOption(u, row, first) })
@@ -57,8 +59,14 @@ func newMoves(setup Setup) *moves {
 			add(recipe.ParamWeights(param)[aim], func(u recipe.Unit, first bool) edit { return m.setParam(u, row.Name, param, first) })
 		}
 	}
-	add(8, func(u recipe.Unit, _ bool) edit { return m.shift(u) })
-	add(5, m.repeat)
+	shift := func(u recipe.Unit, _ bool) edit { return m.shift(u) }
+	if m.fast {
+		add(2, shift)
+		m.addSpeedMoves()
+	} else {
+		add(8, shift)
+		add(5, m.repeat)
+	}
 	for _, mv := range m.all {
 		if mv.prior >= openingWeight {
 			m.opening = append(m.opening, mv)
@@ -66,6 +74,23 @@ func newMoves(setup Setup) *moves {
 	}
 	slices.SortStableFunc(m.opening, func(a, b *move) int { return cmp.Compare(b.prior, a.prior) })
 	return m
+}
+
+func (m *moves) add(mv *move) {
+	if mv.prior > 0 {
+		m.all = append(m.all, mv)
+	}
+}
+
+// levers returns the first edit of each move that is one, the least promising
+// first: where two conflict, the later holds.
+func (m *moves) levers(r recipe.Recipe) (edits []edit) {
+	for _, mv := range slices.Backward(m.opening) {
+		if mv.lever {
+			edits = append(edits, m.edit(mv, r))
+		}
+	}
+	return edits
 }
 
 // usualWeight is the least weight of an option that helps on most programs.
@@ -90,12 +115,18 @@ func (mv *move) promise() float64 {
 }
 
 func (m *moves) draw(r recipe.Recipe) edit {
-	if len(m.opening) == 0 {
-		return m.edit(m.pick((*move).promise), r)
+	suits := func(mv *move) bool { return mv.needs == nil || mv.needs(r.Units[0]) }
+	if i := slices.IndexFunc(m.opening, suits); i >= 0 {
+		mv := m.opening[i]
+		m.opening = slices.Delete(m.opening, i, i+1)
+		return m.edit(mv, r)
 	}
-	mv := m.opening[0]
-	m.opening = m.opening[1:]
-	return m.edit(mv, r)
+	return m.edit(m.pick(func(mv *move) float64 {
+		if !suits(mv) {
+			return 0
+		}
+		return mv.promise()
+	}), r)
 }
 
 // drawJump draws an edit that is likely to change the code, for better or worse.
@@ -124,6 +155,9 @@ func (m *moves) pick(weight func(*move) float64) *move {
 }
 
 func (m *moves) learn(e edit, o outcome) {
+	if e.move == nil { // it came from a survey
+		return
+	}
 	switch o {
 	case gain:
 		e.move.gains++

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passtune/passtune/internal/hot"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/suggest"
@@ -19,13 +20,15 @@ import (
 type Request struct {
 	Recipe recipe.Recipe
 	Cutoff metric.Score // a candidate that cannot beat this need not be run
+	Survey bool         // it wants the seconds in each loop, and no score
 }
 
 // Result answers a Request.
 type Result struct {
-	Score    metric.Score // metric.Worst after a failure; only a bound unless Complete
+	Score    metric.Score // metric.Worst after a failure; only a bound or an estimate unless Complete
 	Complete bool
-	Object   string // equal for equal code; "" if it did not compile
+	Object   string        // equal for equal code; "" if it did not compile
+	Values   metric.Values // of a survey: seconds, by the text of a loop's name
 }
 
 // Strategy proposes candidates. Several requests may be open at once, and each
@@ -39,10 +42,13 @@ type Strategy interface {
 
 // Setup is all that a strategy knows of a study.
 type Setup struct {
-	Space  recipe.Space
-	Starts []recipe.Recipe // the standard levels, spelled out; the most promising first
-	Noise  float64         // a gain below this share of the cost means nothing
-	Random *rand.Rand
+	Space    recipe.Space
+	Starts   []recipe.Recipe // the standard levels, spelled out; the most promising first
+	Baseline metric.Score    // of the best standard build
+	Noise    float64         // a gain below this share of the cost means nothing; 0 for an exact objective
+	Hot      hot.Map         // as much of it as the scope allows; empty unless the aim is speed
+	Window   int             // how many requests may be open at once
+	Random   *rand.Rand
 }
 
 var strategies = map[string]func(Setup) Strategy{

@@ -108,7 +108,7 @@ func TestCleanerLeavesOnlyWhatIsNeeded(t *testing.T) {
 		return has("globalopt") && (has("sroa") || has("gvn")) && (has("dse") || !has("inline"))
 	}
 	for _, window := range []int{1, 3, 10} {
-		cleaner := NewCleaner(setup(t, 0).Starts[0])
+		cleaner := NewCleaner(setup(t, 0).Starts[0], window == 3)
 		var open []recipe.Recipe
 		for {
 			if len(open) < window {

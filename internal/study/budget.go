@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/passtune/passtune/internal/eval"
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/workload"
 )
 
 // forever stands for the time left when there is no budget.
@@ -11,15 +13,42 @@ const forever = 10_000 * time.Hour
 
 // What comes after the search may take these shares of the budget.
 const (
-	cleaningShare = 0.15
-	raceShare     = 0.2
+	cleaningShare      = 0.15
+	noisyCleaningShare = 0.03 // there, cleaning cannot gain
+	raceShare          = 0.14
+	holdoutShare       = 0.05
+	rankingShare       = 0.04 // this one comes before the search
 )
 
 // cleaningCost is about how many of the search's evaluations cleaning costs.
 const cleaningCost = 400
 
-// racers is how many finalists are raced when a metric is noisy.
-const racers = 3
+// The most finalists and close baselines in a race.
+const (
+	racers     = 3
+	mostRivals = 3
+)
+
+// A study of time needs about leastRuns runs of the workloads to find and confirm
+// anything, and unhurriedRuns if slow levels are to run to their end. That matters
+// only for runs of longRun or more.
+const (
+	leastRuns     = 24
+	unhurriedRuns = 60
+	longRun       = time.Second
+)
+
+func (s *study) choosePace() eval.Pace {
+	run := s.eval.SampleTime(workload.Measured)
+	switch {
+	case s.Budget == 0 || run < longRun || s.Budget > unhurriedRuns*run || s.Objective.String() != metric.Time.Name || len(s.Limits)+len(s.Until) > 0:
+		return eval.Thorough
+	case s.Budget > leastRuns*run:
+		return eval.Hurried
+	}
+	s.progress.Warning = s.tooLong()
+	return eval.Minimal
+}
 
 func (s *study) timeLeft() time.Duration {
 	if s.Budget == 0 {
@@ -45,7 +74,19 @@ func (s *study) searchTimeLeft() time.Duration {
 	if s.progress.Fresh > 0 {
 		each = min(each, time.Since(s.progress.Searching)/time.Duration(s.progress.Fresh))
 	}
-	return s.timeLeft() - min(s.share(cleaningShare), cleaningCost*each) - s.confirmationTime()
+	cleaning := s.share(cleaningShare)
+	if !s.Objective.Static {
+		cleaning = s.share(noisyCleaningShare)
+	}
+	return s.timeLeft() - min(cleaning, cleaningCost*each) - s.confirmationTime()
+}
+
+// grace is how long after the search's end a batch of timed runs may take to finish.
+func (s *study) grace() time.Duration {
+	if !s.goal.Noisy() {
+		return 0
+	}
+	return s.share(noisyCleaningShare)
 }
 
 // confirmationTime is what rebuilding, checking and racing the finalists takes.
@@ -53,29 +94,59 @@ func (s *study) confirmationTime() time.Duration {
 	if !s.goal.Noisy() {
 		return s.finalistTime
 	}
-	return time.Duration(s.finalistCount())*s.finalistTime + s.raceTime()
+	return time.Duration(s.finalistCount())*s.finalistTime + s.raceTime() + s.holdoutTime()
+}
+
+// portion returns a share of the budget, or what stands in for it without one.
+func (s *study) portion(share float64) time.Duration {
+	if s.Budget == 0 {
+		return time.Duration(share * float64(max(30*time.Second, 100*s.laneTime())))
+	}
+	return s.share(share)
 }
 
 func (s *study) raceTime() time.Duration {
-	const least, most = 5 * time.Second, time.Minute
-	if s.Budget == 0 {
-		return max(least, 3*s.laneTime())
-	}
-	return max(min(s.share(raceShare), max(most, 10*s.laneTime())), 2*s.laneTime())
+	const lanes = 4
+	return max(min(s.portion(raceShare), lanes*s.laneTime()*eval.MaxRounds/eval.Cycle), 2*s.laneTime())
+}
+
+func (s *study) rankingTime() time.Duration {
+	const lanes, cycles = 6, 2
+	return min(s.portion(rankingShare), lanes*cycles*s.laneTime())
 }
 
 // laneTime is the least time that one build needs in a race.
 func (s *study) laneTime() time.Duration {
-	const link = 30 * time.Millisecond
-	return eval.MinLayouts * (s.eval.RunTime() + link)
+	const link = 10 * time.Millisecond
+	return eval.Cycle * (s.eval.SampleTime(workload.Measured) + link)
 }
 
 // lanes is how many builds a race has time for: at least two.
 func (s *study) lanes() int { return int(s.raceTime() / s.laneTime()) }
 
-func (s *study) finalistCount() int {
-	if !s.goal.Noisy() {
+// holdoutTime is what timing the hold-outs takes: at least one round of two builds.
+func (s *study) holdoutTime() time.Duration {
+	round := 2 * s.eval.SampleTime(workload.Holdout)
+	return max(round, min(s.portion(holdoutShare), round*eval.MaxRounds/4))
+}
+
+func (s *study) holdoutStep() int {
+	if s.holdoutTime() < 2*eval.Cycle*s.eval.SampleTime(workload.Holdout) {
 		return 1
 	}
-	return min(racers, max(1, s.lanes()/3))
+	return eval.Cycle
+}
+
+// finalistCount is how many finalists are raced. The search's best on a noisy
+// objective has beaten the others side by side, so it needs only a cheap stand-in.
+func (s *study) finalistCount() int {
+	switch {
+	case !s.goal.Noisy():
+		return 1
+	case s.Objective.Static || len(s.Limits) > 0:
+		return min(racers, max(1, s.lanes()/3))
+	case s.lanes() > 4*racers && s.finalistTime < s.portion(0.01):
+		return 2
+	}
+	return 1
 }

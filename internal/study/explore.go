@@ -33,24 +33,30 @@ func (s *study) explore(ctx context.Context) (err error) {
 
 	searching, stop := context.WithCancel(ctx)
 	defer stop()
-	timer := time.AfterFunc(s.searchTimeLeft(), stop)
+	timer := time.AfterFunc(forever, stop)
 	defer timer.Stop()
 	queue := s.eval.NewQueue(searching, s.goal, s.Window)
 	defer queue.Close()
 	defer func() { err = errors.Join(err, s.record.Save()) }()
 
 	for searching.Err() == nil && !s.done() {
+		left := s.searchTimeLeft()
+		if left <= 0 && queue.Len() == 0 {
+			break
+		}
+		queue.Deadline = time.Now().Add(left)
+		timer.Reset(left + s.grace())
 		open = s.fill(strategy, open, s.spent)
 		for _, a := range open[queue.Len():] {
 			if s.Evaluations == 0 || s.ledger.Evaluations+queue.Len() < s.Evaluations {
-				queue.Ask(eval.Job{Program: s.eval.Key(), Recipe: a.Recipe, Cutoff: a.Cutoff})
+				queue.Ask(eval.Job{Program: s.eval.Key(), Recipe: a.Recipe, Cutoff: a.Cutoff, Rival: s.rival(), Survey: a.Survey})
 			}
 		}
 		if len(open) == 0 {
 			break
 		}
 		_, result, err := queue.Next()
-		if err != nil && searching.Err() != nil {
+		if err != nil && searching.Err() != nil || errors.Is(err, eval.ErrOutOfTime) {
 			break
 		} else if err != nil {
 			return err
@@ -60,9 +66,22 @@ func (s *study) explore(ctx context.Context) (err error) {
 			return err
 		}
 		open = open[1:]
-		timer.Reset(s.searchTimeLeft())
 	}
 	return ctx.Err()
+}
+
+// rival returns what candidates are timed beside: the best build so far if they
+// compete on a noisy metric, and the baseline if that only limits them.
+func (s *study) rival() *eval.Rival {
+	if !s.goal.Noisy() {
+		return nil
+	}
+	if !s.Objective.Static && s.ledger.bestScore().Better(s.baselineScore()) {
+		best := s.ledger.stairs[len(s.ledger.stairs)-1]
+		return &eval.Rival{Recipe: best.Recipe, Values: best.Values}
+	}
+	base := s.baselines[s.baseline]
+	return &eval.Rival{Recipe: base.Recipe, Values: base.Values}
 }
 
 // fill tops up the open requests to the window's size.
@@ -79,7 +98,7 @@ func (s *study) fill(strategy search.Strategy, open []asked, spent func(number i
 }
 
 func observe(strategy search.Strategy, r eval.Result) {
-	strategy.Observe(search.Result{Score: r.Score, Complete: r.Complete, Object: r.Object})
+	strategy.Observe(search.Result{Score: r.Score, Complete: r.Complete, Object: r.Object, Values: r.Values})
 }
 
 // note records a fresh result and does what it calls for.

@@ -17,8 +17,10 @@ import (
 // winner is what gets delivered.
 type winner struct {
 	*eval.Build
-	improved bool
-	interval *[2]float64 // of its objective over the baseline's, if that is noisy
+	improved  bool
+	interval  *[2]float64 // of its objective over the baseline's, if that is noisy
+	workloads []Workload
+	patch     *patch
 }
 
 // conclude chooses the winner among the search's best, and delivers it.
@@ -97,11 +99,15 @@ func (s *study) clean(ctx context.Context, c store.Candidate) (store.Candidate, 
 	} else if earlier != nil && !c.Score.Better(earlier.Score) {
 		c = *earlier
 	}
-	limited, cancel := context.WithTimeout(ctx, max(s.timeLeft()-s.confirmationTime(), s.share(0.03)))
+	limited, cancel := context.WithTimeout(ctx, max(s.timeLeft()-s.confirmationTime(), s.share(0.02)))
 	defer cancel()
-	queue := s.eval.NewQueue(limited, s.goal, cleaningWindow)
+	goal := s.goal
+	if goal.Noisy() { // nothing is run
+		goal = metric.Goal{Objective: metric.Objective{Metric: metric.Size}}
+	}
+	queue := s.eval.NewQueue(limited, goal, cleaningWindow)
 	defer queue.Close()
-	cleaner := search.NewCleaner(c.Recipe)
+	cleaner := search.NewCleaner(c.Recipe, s.goal.Noisy())
 	for {
 		for queue.Len() < cleaningWindow {
 			r, ok := cleaner.Propose()

@@ -18,6 +18,7 @@ const (
 	RecipeFile     = "recipe.toml"
 	ScriptFile     = "rebuild.sh"
 	ResultFile     = "result.json"
+	PatchFile      = "loops.patch"
 	recordFile     = "study.db"
 	failuresFolder = "failures"
 )

@@ -5,70 +5,41 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/passtune/passtune/internal/eval"
+	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/metric"
-	"github.com/passtune/passtune/internal/stats"
+	"github.com/passtune/passtune/internal/race"
+	"github.com/passtune/passtune/internal/workload"
 )
 
-// risk is the chance of claiming what is not so, shared among the finalists.
-const risk = 0.05
+// How far behind the best a standard build may seem, and yet be the best but for
+// noise: after one run, and after a few in several layouts.
+const (
+	firstDoubt = 0.3
+	lastDoubt  = 0.05
+)
 
-// race measures the finalists afresh beside the baselines that matter. The winner
-// is the best finalist that surely keeps to the limits and surely beats each of
-// those baselines, if there is one.
-func (s *study) race(ctx context.Context, finalists []*eval.Build) (winner, error) {
-	builds := slices.Clone(finalists)
-	laneOf := map[string]int{} // levels with the same code share a lane
-	for _, name := range s.rivals() {
-		b := s.baselines[name]
-		i := slices.IndexFunc(builds[len(finalists):], func(c *eval.Build) bool { return c.Object.Code() == b.Object.Code() })
-		needed := name == s.baseline || slices.ContainsFunc(s.goal.Limits, func(l metric.Limit) bool { return l.Baseline == name })
-		if i >= 0 {
-			laneOf[name] = len(finalists) + i
-		} else if needed || len(builds) < s.lanes() {
-			laneOf[name], builds = len(builds), append(builds, b)
-		}
+// rankBaselines times the standard builds that may be the best a few more times.
+func (s *study) rankBaselines(ctx context.Context) error {
+	if !s.goal.Noisy() {
+		return nil
 	}
-	lanes, err := s.eval.Race(ctx, s.goal, builds, max(min(s.raceTime(), s.timeLeft()), s.raceTime()/2))
-	if err != nil {
-		return winner{}, err
+	if err := s.bind(s.baselineValues()); err != nil {
+		return err
 	}
-	rivals := map[string]eval.Lane{}
-	for name, i := range laneOf {
-		if rivals[name] = lanes[i]; lanes[i].Failure != nil {
-			return winner{}, fmt.Errorf("the standard build -%s fails when it is linked at other addresses or run again, "+
-				"so candidates cannot be checked\n%s", name, lanes[i].Failure.Detail)
-		}
+	within := s.rankingTime()
+	if within < 2*s.laneTime() {
+		return nil
 	}
-	limits := s.goal.Limits // as the race was set up
-	if err := s.remeasure(rivals); err != nil {
-		return winner{}, err
-	}
-
-	var best winner
-	bar := s.baselineScore()
-	for i, b := range finalists {
-		if f := lanes[i].Failure; f != nil {
-			s.ledger.fail(f)
-			continue
-		}
-		b.Values = means(lanes[i])
-		v := verdict{lanes[i], risk / float64(len(finalists))}
-		if score := s.goal.Score(b.Values); score.Better(bar) && v.keeps(limits, rivals) && s.beatsAll(v, rivals) {
-			best, bar = winner{Build: b, improved: true, interval: s.interval(v, rivals)}, score
-		}
-	}
-	if !best.improved {
-		s.notes = append(s.notes, "the search's best candidates did not hold up on fresh runs: their gain, or their margin to a limit, is within the noise")
-	}
-	return best, nil
+	_, _, err := s.raceWithBaselines(ctx, nil, s.rivals(firstDoubt), int(within/s.laneTime()), within)
+	return err
 }
 
 // rivals returns the baselines to race, the most needed first: the best, those
-// that limits refer to, and those that might be the best but for noise.
-func (s *study) rivals() []string {
-	const doubt = 0.25
+// that limits refer to, and those that are within doubt of the best.
+func (s *study) rivals(doubt float64) []string {
 	names := []string{s.baseline}
 	for _, l := range s.goal.Limits {
 		if l.Relative && !l.Static {
@@ -76,87 +47,201 @@ func (s *study) rivals() []string {
 		}
 	}
 	for _, name := range s.goal.Rank(s.baselineValues()) {
-		if !s.Objective.Static && !s.baselineScore().Eased(doubt).Better(s.goal.Score(s.baselines[name].Values)) {
+		if b := s.baselines[name]; !s.Objective.Static && !b.Stopped && !s.baselineScore().Eased(doubt).Better(s.goal.Score(b.Values)) {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-// remeasure gives the baselines the race's values. One that did not race keeps its
-// ratio to the best, since the machine's speed drifts.
-func (s *study) remeasure(rivals map[string]eval.Lane) error {
-	before, after := s.baselines[s.baseline].Values, means(rivals[s.baseline])
+// raceWithBaselines races builds beside as many of the named baselines as there are
+// lanes for, and gives the baselines their new values.
+func (s *study) raceWithBaselines(ctx context.Context, builds []*eval.Build, names []string, room int, within time.Duration) ([]race.Lane, map[string]race.Lane, error) {
+	own := len(builds)
+	laneOf := map[string]int{} // levels with the same code share a lane
+	for _, name := range names {
+		b := s.baselines[name]
+		i := slices.IndexFunc(builds[own:], func(c *eval.Build) bool { return c.Object.Code() == b.Object.Code() })
+		needed := name == s.baseline || slices.ContainsFunc(s.goal.Limits, func(l metric.Limit) bool { return l.Baseline == name })
+		if i >= 0 {
+			laneOf[name] = own + i
+		} else if needed || len(builds) < room {
+			laneOf[name], builds = len(builds), append(slices.Clip(builds), b)
+		}
+	}
+	lanes, err := s.eval.Race(ctx, builds, workload.Measured, eval.Cycle, within)
+	if err != nil {
+		return nil, nil, err
+	}
+	rivals := map[string]race.Lane{}
+	for name, i := range laneOf {
+		if rivals[name] = lanes[i]; lanes[i].Out != nil {
+			return nil, nil, fmt.Errorf("the standard build -%s fails when it is linked at other addresses or run again, "+
+				"so candidates cannot be checked\n%s", name, failure.Of(lanes[i].Out).Detail)
+		}
+	}
+	return lanes[:own], rivals, s.remeasure(rivals)
+}
+
+func (s *study) valuesOf(lane race.Lane) metric.Values {
+	means := lane.Means()
+	values := s.goal.Wanted(means)
+	values[metric.Size.Name] = means[metric.Size.Name]
+	return values
+}
+
+// remeasure gives the baselines a race's values. One that did not race keeps its
+// ratio to the best that did, since the machine's speed drifts.
+func (s *study) remeasure(rivals map[string]race.Lane) error {
+	before, after := map[string]metric.Values{}, map[string]metric.Values{}
+	for name, lane := range rivals {
+		before[name], after[name] = s.baselines[name].Values, s.valuesOf(lane)
+	}
+	best := s.goal.Rank(after)[0]
 	for name, b := range s.baselines {
-		if lane, raced := rivals[name]; raced {
-			b.Values = means(lane)
+		if values, raced := after[name]; raced {
+			b.Values = values
 			continue
 		}
-		for m := range b.Values {
-			if before[m] > 0 && after[m] > 0 {
-				b.Values[m] *= after[m] / before[m]
+		for _, m := range s.goal.Metrics() {
+			if old, fresh := before[s.baseline][m.Name], after[best][m.Name]; !m.Static && old > 0 && fresh > 0 {
+				b.Values[m.Name] *= fresh / old
 			}
 		}
 	}
 	return s.bind(s.baselineValues())
 }
 
-func means(lane eval.Lane) metric.Values {
-	values := metric.Values{}
-	for name, samples := range lane.Samples {
-		values[name] = stats.MeanInterval(samples, risk).Mean
-	}
-	return values
+// NotConfirmed is the note of a study whose finalists all lost their race.
+const NotConfirmed = "the search's best candidates did not hold up on fresh runs: their gain, or their margin to a limit, is within the noise"
+
+// patch is a Patch with its content.
+type patch struct {
+	Patch
+	text []byte
 }
 
-// verdict tests one finalist's samples.
-type verdict struct {
-	eval.Lane
-	risk float64
-}
-
-// worst returns the least favourable cost that the samples allow.
-func (v verdict) worst(o metric.Objective, samples []float64) float64 {
-	interval := stats.MeanInterval(samples, v.risk)
-	return max(o.Cost(interval.Low), o.Cost(interval.High))
-}
-
-func (v verdict) keeps(limits []metric.Limit, rivals map[string]eval.Lane) bool {
-	return !slices.ContainsFunc(limits, func(l metric.Limit) bool {
-		switch {
-		case l.Static:
-			return false
-		case l.Relative:
-			return v.worst(l.Objective, stats.Differences(v.Samples[l.Name], l.Factor, rivals[l.Baseline].Samples[l.Name])) > 0
+// race measures the finalists afresh beside the baselines that matter. The winner
+// is the best finalist that surely keeps to the limits and surely beats each of
+// those baselines, if there is one.
+func (s *study) race(ctx context.Context, finalists []*eval.Build) (winner, error) {
+	builds := finalists
+	var patched *eval.Patch
+	if !s.Objective.Static && s.lanes() > len(finalists)+1 {
+		var err error
+		if patched, err = s.eval.Patch(ctx, finalists[0].Recipe); err != nil {
+			return winner{}, err
+		} else if patched != nil {
+			builds = append(slices.Clip(builds), patched.Build)
 		}
-		return v.worst(l.Objective, v.Samples[l.Name]) > l.Cost(l.Bound)
-	})
-}
-
-// beatsAll reports whether the finalist surely gains on every raced baseline that
-// keeps to the limits.
-func (s *study) beatsAll(v verdict, rivals map[string]eval.Lane) bool {
-	o := s.Objective
-	for name, rival := range rivals {
-		values := s.baselines[name].Values
-		if o.Static || s.goal.Score(values).Excess > 0 {
+	}
+	limits := s.goal.Limits // as the race is set up
+	within := max(min(s.raceTime(), s.timeLeft()-s.holdoutTime()), s.raceTime()/2)
+	lanes, rivals, err := s.raceWithBaselines(ctx, builds, s.rivals(lastDoubt), min(s.lanes(), len(builds)+mostRivals), within)
+	if err != nil {
+		return winner{}, err
+	}
+	v := verdict{study: s, Judge: race.Judge{Claims: len(finalists)}, rivals: rivals, limits: limits}
+	var best winner
+	bar, lane := s.baselineScore(), race.Lane{}
+	for i, b := range finalists {
+		if lanes[i].Out != nil {
+			s.ledger.fail(failure.Of(lanes[i].Out))
 			continue
 		}
-		if v.worst(o, stats.Differences(v.Samples[o.Name], 1, rival.Samples[o.Name])) >= -timeNoise*math.Abs(values[o.Name]) {
+		b.Values = s.valuesOf(lanes[i])
+		if score := s.goal.Score(b.Values); score.Better(bar) && v.holds(lanes[i]) {
+			best, bar, lane = winner{Build: b, improved: true, interval: v.interval(lanes[i])}, score, lanes[i]
+		}
+	}
+	if !best.improved {
+		s.notes = append(s.notes, NotConfirmed)
+		return best, nil
+	}
+	if own := lanes[len(lanes)-1]; patched != nil && own.Out == nil && best.Build == finalists[0] {
+		best.patch = &patch{Patch{PatchFile, patched.Recipe.StandardName(), s.valuesOf(own), v.interval(own), v.holds(own)}, patched.Text}
+	}
+	best.workloads, err = s.byWorkload(ctx, best.Build, lane, rivals)
+	return best, err
+}
+
+// verdict tests lanes against the baselines of their race.
+type verdict struct {
+	*study
+	race.Judge
+	rivals map[string]race.Lane
+	limits []metric.Limit
+}
+
+// holds reports whether a lane surely keeps to the limits, and surely gains on every
+// raced baseline that does.
+func (v verdict) holds(lane race.Lane) bool {
+	for _, l := range v.limits {
+		if !l.Static && !v.Keeps(lane, l, v.rivals[l.Baseline]) || l.Static && l.Excess(lane.Means()[l.Name]) > 0 {
+			return false
+		}
+	}
+	for name, rival := range v.rivals {
+		if !v.Objective.Static && v.goal.Score(v.baselines[name].Values).Excess == 0 && !v.Beats(lane, rival, v.Objective) {
 			return false
 		}
 	}
 	return true
 }
 
-// interval returns the confidence interval of the finalist's objective over the
-// baseline's.
-func (s *study) interval(v verdict, rivals map[string]eval.Lane) *[2]float64 {
-	name, base := s.Objective.Name, s.baselines[s.baseline].Values[s.Objective.Name]
-	rival, raced := rivals[s.baseline]
-	if s.Objective.Static || !raced || base <= 0 {
+// interval returns that of a lane's objective over the baseline's.
+func (v verdict) interval(lane race.Lane) *[2]float64 {
+	if rival, raced := v.rivals[v.baseline]; raced && !v.Objective.Static {
+		return ratio(v.Judge, lane, rival, v.Objective.Name)
+	}
+	return nil
+}
+
+func ratio(j race.Judge, lane, rival race.Lane, name string) *[2]float64 {
+	change := j.Change(lane, rival, name)
+	if math.IsInf(change.High, 0) || rival.Means()[name] <= 0 {
 		return nil
 	}
-	gap := stats.MeanInterval(stats.Differences(v.Samples[name], 1, rival.Samples[name]), v.risk)
-	return &[2]float64{1 + gap.Low/base, 1 + gap.High/base}
+	return &[2]float64{1 + change.Low, 1 + change.High}
+}
+
+// byWorkload sets the winner beside the baseline on each workload, if there are
+// several. The hold-outs get a race of their own.
+func (s *study) byWorkload(ctx context.Context, b *eval.Build, lane race.Lane, rivals map[string]race.Lane) (all []Workload, err error) {
+	runs, holdouts := s.eval.Workloads(workload.Measured), s.eval.Workloads(workload.Holdout)
+	rival, raced := rivals[s.baseline]
+	if len(runs)+len(holdouts) < 2 || !raced {
+		return nil, nil
+	}
+	o := s.Objective
+	if o.Static || o.Workload > 0 {
+		o = metric.Objective{Metric: metric.Time}
+	}
+	compare := func(commands []string, lane, rival race.Lane, holdout bool) {
+		judge := race.Judge{Claims: 1}
+		for i, command := range commands {
+			if part := (metric.Objective{Metric: o.Of(i + 1), Maximise: o.Maximise}); lane.Blocks[part.Name] != nil {
+				all = append(all, Workload{
+					Command: command, Number: i + 1, Holdout: holdout, Metric: o.Name, Baseline: rival.Means()[part.Name], Tuned: lane.Means()[part.Name],
+					Interval: ratio(judge, lane, rival, part.Name), Slower: judge.Loses(lane, rival, part),
+				})
+			}
+		}
+	}
+	if compare(runs, lane, rival, false); len(holdouts) == 0 {
+		return all, nil
+	}
+	s.phase("timing the hold-outs")
+	lanes, err := s.eval.Race(ctx, []*eval.Build{b, s.baselines[s.baseline]}, workload.Holdout, s.holdoutStep(), s.holdoutTime())
+	if err != nil {
+		return nil, err
+	}
+	if out := lanes[0].Out; out != nil {
+		return nil, fmt.Errorf("the tuned program passes a hold-out on some runs and not on others, so it cannot be trusted\n%s", failure.Of(out).Detail)
+	}
+	if err := s.eval.Disagrees(ctx, s.baseline, lanes[1].Out); err != nil {
+		return nil, err
+	}
+	compare(holdouts, lanes[0], lanes[1], true)
+	return all, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/hot"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/recipe"
 )
@@ -33,6 +34,11 @@ type Result struct {
 	Front     []Point                  `json:"front"`
 	Search    Search                   `json:"search"`
 	Coverage  eval.Coverage            `json:"coverage"`
+	Stopped   []string                 `json:"stopped,omitempty"`  // baselines whose time is only a lower bound
+	Function  string                   `json:"function,omitempty"` // what times are of, if not of whole runs
+	Workloads []Workload               `json:"workloads,omitempty"`
+	Hot       *hot.Map                 `json:"hot,omitempty"`
+	Patch     *Patch                   `json:"patch,omitempty"`
 	Notes     []string                 `json:"notes"`
 }
 
@@ -44,6 +50,28 @@ type Best struct {
 	Interval  *[2]float64   `json:"interval,omitempty"` // of the objective over the baseline's
 	Passes    int           `json:"passes"`
 	Options   int           `json:"options"`
+	Profile   string        `json:"profile,omitempty"` // the file that the recipe needs
+}
+
+// Workload is the tuned build beside the baseline on one workload.
+type Workload struct {
+	Command  string      `json:"command"`
+	Number   int         `json:"number"` // from 1, among the runs or among the hold-outs
+	Holdout  bool        `json:"holdout"`
+	Metric   string      `json:"metric"`
+	Baseline float64     `json:"baseline"`
+	Tuned    float64     `json:"tuned"`
+	Interval *[2]float64 `json:"interval,omitempty"` // of tuned over baseline; none from one run
+	Slower   bool        `json:"slower"`             // surely worse
+}
+
+// Patch is the recipe's loop hints as pragmas, measured as a build of their own.
+type Patch struct {
+	File     string        `json:"file"`
+	Build    string        `json:"build"` // the standard build that the patched sources got
+	Metrics  metric.Values `json:"metrics"`
+	Interval *[2]float64   `json:"interval"` // of the objective over the baseline's
+	Improved bool          `json:"improved"`
 }
 
 // Point is a build that no other beats on every objective.
@@ -77,9 +105,10 @@ func (s *study) result(w winner, complete bool) *Result {
 		Format: 1, Complete: complete, LLVM: s.eval.Toolchain.Version, Target: s.eval.Program.Machine.Triple,
 		Seed: s.Seed, Objective: s.Objective.String(), Limits: []string{}, Units: map[string]string{},
 		Baselines: s.baselineValues(), Baseline: s.baseline,
-		Best:   Best{Metrics: w.Values, Improved: w.improved, Validated: !s.Eval.NoRun, Interval: w.interval},
+		Best:   Best{Metrics: w.Values, Improved: w.improved, Validated: !s.Eval.NoRun, Interval: w.interval, Profile: w.Recipe.Profile},
 		Front:  []Point{{w.Values, RecipeFile}},
 		Search: s.ledger.Search, Coverage: s.coverage,
+		Function: s.eval.Timed(), Workloads: w.workloads, Hot: s.setup.Hot,
 		Notes: append(append([]string{}, s.eval.Notes()...), s.notes...),
 	}
 	r.Best.Passes, r.Best.Options = w.Recipe.Count()
@@ -93,19 +122,20 @@ func (s *study) result(w winner, complete bool) *Result {
 	for _, m := range append(s.goal.Metrics(), metric.Size) {
 		r.Units[m.Name] = m.Unit
 	}
-	const tooShort = 0.005 // seconds, most of which go to starting processes
-	if took, timed := r.Baselines[s.baseline][metric.Time.Name]; timed && took < tooShort {
-		r.Notes = append(r.Notes, "the workloads take under 5 ms, which is mostly the start of a process; give them more work, or print the time that matters and name it with --metric")
+	for _, name := range eval.StandardNames() {
+		if b := s.baselines[name]; b != nil && b.Stopped {
+			r.Stopped = append(r.Stopped, name)
+		}
 	}
-	if s.ledger.Evaluations == 0 && complete && !s.done() {
-		r.Notes = append(r.Notes, fmt.Sprintf("the budget left no time to search; try --budget %s",
-			(3*(time.Since(s.began)+s.confirmationTime())).Truncate(10*time.Second)+10*time.Second))
-	}
+	r.Notes = append(r.Notes, s.advice(r)...)
 	return r
 }
 
 // deliver writes a build to the output folder.
 func (s *study) deliver(ctx context.Context, w winner, complete bool) (*Result, error) {
+	if err := s.eval.Disagrees(ctx, w.Recipe.StandardName(), s.eval.Check(ctx, w.Build)); err != nil {
+		return nil, err
+	}
 	w.Recipe.LLVM = s.eval.Toolchain.Version
 	text, err := w.Recipe.MarshalText()
 	if err != nil {
@@ -121,18 +151,38 @@ func (s *study) deliver(ctx context.Context, w winner, complete bool) (*Result, 
 			return nil, err
 		}
 	}
-	result := s.result(w, complete)
+	files, err := s.profileFiles(w.Recipe)
+	if err != nil {
+		return nil, err
+	}
+	result, patchFile := s.result(w, complete), file{name: PatchFile, mode: 0o666}
+	if w.patch != nil {
+		result.Patch, patchFile.data = &w.patch.Patch, w.patch.text
+	}
 	summary, err := result.JSON()
 	if err != nil {
 		return nil, err
 	}
-	return result, s.folder.write(
+	return result, s.folder.write(append(files,
+		patchFile,
 		file{RecipeFile, text, 0o666},
 		file{ScriptFile, []byte(script), 0o777},
 		file{build.ObjectFile, w.Object.Bytes, 0o666},
 		file{build.ProgramFile, program, 0o777},
 		file{ResultFile, summary, 0o666},
-	)
+	)...)
+}
+
+// profileFiles returns the profile that r needs, and the removal of any other.
+func (s *study) profileFiles(r recipe.Recipe) (files []file, err error) {
+	for _, level := range recipe.Levels {
+		f := file{name: recipe.ProfileFile(level), mode: 0o666}
+		if f.name == r.Profile {
+			f.data, err = s.eval.ProfileOf(r)
+		}
+		files = append(files, f)
+	}
+	return files, err
 }
 
 // keepReproducer saves the first few candidates of each class of failure.
@@ -152,5 +202,11 @@ func (s *study) keepReproducer(ctx context.Context, r recipe.Recipe, f *failure.
 	}
 	comment := "# " + strings.ReplaceAll(strings.ToValidUTF8(f.Error(), "?"), "\n", "\n# ") + "\n"
 	stem := filepath.Join(failuresFolder, fmt.Sprintf("%s-%d", f.Class, n))
-	return s.folder.write(file{stem + ".toml", append([]byte(comment), text...), 0o666}, file{stem + ".sh", []byte(script), 0o777})
+	files := []file{{stem + ".toml", append([]byte(comment), text...), 0o666}, {stem + ".sh", []byte(script), 0o777}}
+	if profile, err := s.eval.ProfileOf(r); err != nil {
+		return err
+	} else if profile != nil {
+		files = append(files, file{filepath.Join(failuresFolder, r.Profile), profile, 0o666})
+	}
+	return s.folder.write(files...)
 }

@@ -7,18 +7,17 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/passtune/passtune/internal/eval"
+	"github.com/passtune/passtune/internal/hot"
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
-	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/search"
 	"github.com/passtune/passtune/internal/store"
 	"github.com/passtune/passtune/internal/toolchain"
+	"github.com/passtune/passtune/internal/workload"
 )
 
 // Config is what the user asked for.
@@ -32,10 +31,22 @@ type Config struct {
 	Evaluations int           // 0: no bound
 	Strategy    string
 	OrderOnly   bool
+	Scope       Scope
+	NoProfile   bool
 	Seed        uint64
 	Window      int // requests that are open at once
 	Out         string
 }
+
+// Scope is the finest unit that may get its own treatment.
+type Scope string
+
+// The scopes.
+const (
+	Module   Scope = "module"
+	Function Scope = "function"
+	Loop     Scope = "loop"
+)
 
 // Searching is the phase in which candidates are tried.
 const Searching = "searching"
@@ -43,6 +54,7 @@ const Searching = "searching"
 // Progress is a study's state, for showing.
 type Progress struct {
 	Phase       string
+	Warning     string    // what the user may not want to wait for
 	Evaluations int       // in all
 	Fresh       int       // since Searching
 	Searching   time.Time // when this command began to search
@@ -56,6 +68,8 @@ type Progress struct {
 type setup struct {
 	Window    int                      `json:"window"`
 	Baselines map[string]metric.Values `json:"baselines"`
+	Profiles  eval.Profiles            `json:"profiles,omitempty"`
+	Hot       *hot.Map                 `json:"hot,omitempty"`
 }
 
 type study struct {
@@ -66,6 +80,8 @@ type study struct {
 	folder    *folder
 	eval      *eval.Evaluator
 	record    *store.Study
+	setup     setup
+	pace      eval.Pace
 	goal      metric.Goal
 	baselines map[string]*eval.Build
 	measured  map[string]metric.Values // the baselines as this command found them
@@ -107,6 +123,9 @@ func Tune(ctx context.Context, config Config, show func(Progress)) (result *Resu
 	if err := s.prepare(ctx); err != nil {
 		return nil, err
 	}
+	if s.pace == eval.Minimal {
+		return s.deliver(ctx, winner{Build: s.baselines[s.baseline]}, true)
+	}
 	if err = s.explore(ctx); err == nil {
 		result, err = s.conclude(ctx)
 	}
@@ -134,39 +153,49 @@ func (s *study) report() {
 
 // prepare does all that comes before the first candidate.
 func (s *study) prepare(ctx context.Context) (err error) {
-	s.phase("building the standard levels")
 	s.goal = metric.Goal{Objective: s.Objective, Limits: s.Limits}
 	for _, l := range s.Until {
 		s.goal.Also = append(s.goal.Also, l.Metric)
 	}
-	if s.baselines, err = s.eval.Baselines(ctx, s.goal); err != nil {
+	s.pace = s.choosePace()
+	s.phase("building the standard levels")
+	if s.baselines, err = s.eval.Baselines(ctx, s.goal, s.pace); err != nil {
 		return err
 	}
+	if s.pace == eval.Minimal {
+		return s.bind(s.baselineValues())
+	}
 	key := s.key()
-	recorded := setup{Window: s.Window}
-	resumed, err := s.folder.store.Setup(key, &recorded)
+	s.setup = setup{Window: s.Window}
+	resumed, err := s.folder.store.Setup(key, &s.setup)
 	if err != nil {
 		return err
 	}
+	if err := s.addProfiled(ctx, resumed); err != nil {
+		return err
+	}
+	if err := s.rankBaselines(ctx); err != nil {
+		return err
+	}
 	if s.measured = s.baselineValues(); !resumed {
-		recorded.Baselines = s.measured
+		s.setup.Baselines = s.measured
 		if !s.folder.wasEmpty {
 			s.notes = append(s.notes, "the program, the workloads or the settings have changed, so this is a new study; the earlier ones stay in "+recordFile)
 		}
 	}
-	s.Window = recorded.Window
-	if err := s.bind(recorded.Baselines); err != nil {
+	s.Window = s.setup.Window
+	if err := s.bind(s.setup.Baselines); err != nil {
 		return err
 	}
-	s.finalistTime = 2*s.baselines[s.baseline].Took + s.eval.RunTime()
+	s.finalistTime = 2*s.baselines[s.baseline].Took + s.eval.SampleTime(workload.Measured) + s.eval.SampleTime(workload.Holdout)
 
 	s.phase("preparing the search")
-	if err := s.prepareSearch(ctx); err != nil {
+	if err := s.prepareSearch(ctx, resumed); err != nil {
 		return err
 	}
 	first, err := s.search.Starts[0].MarshalText()
 	if err == nil {
-		s.record, err = s.folder.store.Study(key, recorded, first)
+		s.record, err = s.folder.store.Study(key, s.setup, first)
 	}
 	return err
 }
@@ -174,6 +203,9 @@ func (s *study) prepare(ctx context.Context) (err error) {
 // key identifies a study. The budget is no part of it, so that a larger one goes on.
 func (s *study) key() string {
 	key := memo.Key{}.With(s.eval.Key(), s.Objective.String(), s.Strategy, fmt.Sprint(s.OrderOnly, s.Seed, s.Eval.NoRun))
+	if !s.Objective.Static {
+		key = key.With(string(s.Scope), fmt.Sprint(s.NoProfile))
+	}
 	for _, l := range s.Limits {
 		key = key.With(l.Text)
 	}
@@ -195,7 +227,9 @@ func (s *study) baselineValues() map[string]metric.Values {
 // the best standard build.
 func (s *study) bind(values map[string]metric.Values) (err error) {
 	for name, b := range s.baselines {
-		b.Values = maps.Clone(values[name])
+		if _, recorded := values[name]; recorded { // a larger budget may have added some
+			b.Values = maps.Clone(values[name])
+		}
 	}
 	s.goal.Limits, s.Until = slices.Clone(s.Limits), slices.Clone(s.Until)
 	for _, limits := range [][]metric.Limit{s.goal.Limits, s.Until} {
@@ -212,49 +246,3 @@ func (s *study) bind(values map[string]metric.Values) (err error) {
 }
 
 func (s *study) baselineScore() metric.Score { return s.goal.Score(s.baselines[s.baseline].Values) }
-
-// timeNoise is the least gain in a noisy metric that counts.
-const timeNoise = 0.01
-
-func (s *study) prepareSearch(ctx context.Context) error {
-	catalogue, err := s.eval.Toolchain.Catalogue(ctx)
-	if err != nil {
-		return err
-	}
-	levels := s.startLevels()
-	if s.coverage, err = s.eval.Coverage(ctx, levels); err != nil {
-		return err
-	}
-	if s.search.Starts, err = s.eval.Starts(ctx, catalogue, levels, s.baselines); err != nil {
-		return err
-	}
-	when := recipe.Conditions{Aim: recipe.Small, Unchecked: s.coverage.Unchecked, OrderOnly: s.OrderOnly}
-	if !s.Objective.Static {
-		when.Aim, s.search.Noise = recipe.Fast, timeNoise
-	}
-	s.search.Space, err = s.eval.Space(ctx, catalogue, when)
-	return err
-}
-
-func (s *study) newStrategy(starts []recipe.Recipe) (search.Strategy, error) {
-	create, err := search.Find(s.Strategy)
-	if err != nil {
-		return nil, err
-	}
-	setup := s.search
-	setup.Starts, setup.Random = starts, rand.New(rand.NewPCG(s.Seed, 0))
-	return create(setup), nil
-}
-
-// startLevels returns the two best levels to search from. Below -O2 clang turns
-// passes off in ways that its printed pipeline does not show.
-func (s *study) startLevels() []string {
-	var levels []string
-	for _, name := range slices.Concat(s.goal.Rank(s.baselineValues()), []string{"O2", "Oz"}) {
-		level, _, _ := strings.Cut(name, "-")
-		if level != "O0" && level != "O1" && !slices.Contains(levels, level) {
-			levels = append(levels, level)
-		}
-	}
-	return levels[:2]
-}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/toolchain"
@@ -20,11 +21,12 @@ import (
 
 // Host links programs for this machine.
 type Host struct {
-	tc      *toolchain.Toolchain
-	program *program.Program
-	dir     string // holds the built harness
-	cxx     bool
-	linker  []string // the linker's own command line, with the two placeholders below
+	tc       *toolchain.Toolchain
+	program  *program.Program
+	dir      string // holds the built harness
+	cxx      bool
+	linker   []string // the linker's own command line, with the two placeholders below
+	paddings *memo.Cache[string]
 }
 
 // The linker is run directly: going through clang would double the cost of a link.
@@ -39,7 +41,7 @@ func NewHost(ctx context.Context, tc *toolchain.Toolchain, p *program.Program, s
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{tc: tc, program: p, dir: dir, cxx: p.Has(program.CXX) || sample.needsCXX()}
+	h := &Host{tc: tc, program: p, dir: dir, cxx: p.Has(program.CXX) || sample.needsCXX(), paddings: memo.New[string](1<<20, nil)}
 	g, building := errgroup.WithContext(ctx)
 	g.SetLimit(jobs)
 	for _, args := range h.HarnessCommands(dir) {
@@ -104,27 +106,34 @@ func (h *Host) UsesLLD() bool { return strings.Contains(filepath.Base(h.linker[0
 
 // Link links objects with the harness into output.
 func (h *Host) Link(ctx context.Context, output string, objects ...string) error {
-	args := slices.Clone(h.linker)
+	return h.link(ctx, slices.Clone(h.linker), output, objects)
+}
+
+// LinkUnstripped is Link that keeps symbols and line tables, whatever the flags say.
+func (h *Host) LinkUnstripped(ctx context.Context, output string, objects ...string) error {
+	strips := func(arg string) bool { return arg == "-s" || arg == "-S" || strings.HasPrefix(arg, "--strip-") }
+	return h.link(ctx, slices.DeleteFunc(slices.Clone(h.linker), strips), output, objects)
+}
+
+// LinkCounting links an object that counts its branches, with LLVM's run-time library.
+func (h *Host) LinkCounting(ctx context.Context, output, object string) error {
+	return run(ctx, append(h.LinkCommand([]string{object}, h.dir, output), "-fprofile-generate"))
+}
+
+func (h *Host) link(ctx context.Context, args []string, output string, objects []string) error {
 	args[slices.Index(args, outputPlaceholder)] = output
 	at := slices.Index(args, inputPlaceholder)
 	args = slices.Replace(args, at, at+1, objects...)
 	if h.UsesLLD() {
 		args = append(args, "--threads=1") // the other cores have their own candidates
 	}
+	return run(ctx, args)
+}
+
+func run(ctx context.Context, args []string) error {
 	_, err := proc.Tool{Args: args}.Run(ctx)
 	if exit := proc.Exited(err); exit != nil {
 		return failure.New(failure.Link, "%s", exit)
 	}
 	return err
-}
-
-// Padding returns an object that, linked first, moves all other code and data.
-// Each layout from 0 up moves them differently within cache lines and pages.
-func (h *Host) Padding(ctx context.Context, layout int) (string, error) {
-	path := filepath.Join(h.dir, fmt.Sprintf("padding-%d.o", layout))
-	// 1,040 is 16 more than a multiple of 64, and a quarter of a page.
-	text := fmt.Sprintf(".text\n.zero %d\n.data\n.zero %[1]d\n.section .note.GNU-stack,\"\",%%progbits\n", layout*1040)
-	args := slices.Concat([]string{h.tc.Path("clang")}, h.program.Flags, []string{"-c", "-x", "assembler", "-", "-o", path})
-	_, err := proc.Tool{Args: args, Stdin: []byte(text)}.Run(ctx)
-	return path, err
 }

@@ -47,6 +47,7 @@ func errorLines(text string) string {
 type Machine struct {
 	Triple    string
 	Shared    bool     // the code is fit for a shared library
+	Debug     bool     // the flags ask for debug information
 	User      []string // given with -mllvm
 	Optimiser []string
 	Codegen   []string // in addition to Optimiser
@@ -91,6 +92,7 @@ func (t *Toolchain) Machine(ctx context.Context, flags []string) (Machine, error
 		if model, ok := strings.CutPrefix(flag, "-mcmodel="); ok {
 			flag, value = "-mcmodel", model
 		}
+		m.Debug = m.Debug || strings.HasPrefix(flag, "-debug-info-kind=")
 		switch flag {
 		case "-triple":
 			m.Triple = value

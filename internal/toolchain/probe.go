@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/recipe"
 )
@@ -21,8 +22,12 @@ var (
 	optionLine = regexp.MustCompile(`(?m)^  --?([\w.-]+)`)
 )
 
-// Catalogue asks opt for its passes and options.
+// Catalogue returns opt's passes and options.
 func (t *Toolchain) Catalogue(ctx context.Context) (recipe.Catalogue, error) {
+	return t.catalogue.Do(memo.Key{}, func() (recipe.Catalogue, error) { return t.list(ctx) })
+}
+
+func (t *Toolchain) list(ctx context.Context) (recipe.Catalogue, error) {
 	var passes, options []byte
 	var g errgroup.Group
 	g.Go(func() (err error) {
@@ -59,7 +64,23 @@ func (t *Toolchain) Catalogue(ctx context.Context) (recipe.Catalogue, error) {
 	for _, name := range []string{"default", "lto", "lto-pre-link", "thinlto", "thinlto-pre-link"} {
 		c.Passes[name] = []recipe.Kind{recipe.ModuleKind}
 	}
+	// Polly lists no passes, and is there if its options are.
+	if c.Options["polly-vectorizer"] {
+		c.Passes[recipe.Polly] = []recipe.Kind{recipe.FunctionKind}
+	}
 	return c, nil
+}
+
+// Spell returns passes with Polly under the names that this version has for it.
+func (t *Toolchain) Spell(passes recipe.Pipeline) recipe.Pipeline {
+	const onePassSince = 22
+	const phases = "polly-prepare,scop(polly-simplify,polly-optree,polly-delicm,polly-simplify,polly-prune-unprofitable,polly-opt-isl,polly-codegen)"
+	return passes.Rewrite(func(p recipe.Pass) []recipe.Pass {
+		if p.Name == recipe.Polly && t.Major < onePassSince {
+			p.Name = phases
+		}
+		return []recipe.Pass{p}
+	})
 }
 
 // Parses returns those of passes that opt accepts, parameters and all.
@@ -84,7 +105,15 @@ func (t *Toolchain) Parses(ctx context.Context, c recipe.Catalogue, passes []rec
 }
 
 // Pipeline returns the passes that clang runs at a level, given the user's flags.
-func (t *Toolchain) Pipeline(ctx context.Context, c recipe.Catalogue, level string, flags []string) (recipe.Pipeline, error) {
+func (t *Toolchain) Pipeline(ctx context.Context, level string, flags []string) (recipe.Pipeline, error) {
+	return t.pipelines.Do(memo.Key{}.With(level).With(flags...), func() (recipe.Pipeline, error) { return t.print(ctx, level, flags) })
+}
+
+func (t *Toolchain) print(ctx context.Context, level string, flags []string) (recipe.Pipeline, error) {
+	c, err := t.Catalogue(ctx)
+	if err != nil {
+		return nil, err
+	}
 	args := slices.Concat([]string{t.Path("clang")}, flags,
 		[]string{"-" + level, "-mllvm", "-print-pipeline-passes", "-c", "-x", "ir", "/dev/null", "-o", "/dev/null"})
 	printed, err := proc.Tool{Args: args}.Run(ctx)

@@ -15,7 +15,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/recipe"
 )
 
 // Oldest is the first supported major version of LLVM, and Suggested the one
@@ -32,6 +34,9 @@ type Toolchain struct {
 	Major   int    `json:"-"`
 	Library string `json:"library"` // the libLLVM that opt loads; "" if it is linked statically
 	LLD     bool   `json:"lld"`
+
+	catalogue *memo.Cache[recipe.Catalogue]
+	pipelines *memo.Cache[recipe.Pipeline]
 }
 
 // Path returns where one of the toolchain's programs is.
@@ -39,7 +44,7 @@ func (t *Toolchain) Path(tool string) string { return filepath.Join(t.Bin, tool)
 
 // InstallCommand returns the command that installs an LLVM on Debian or Ubuntu.
 func InstallCommand(major int) string {
-	return fmt.Sprintf("sudo apt-get install clang-%d lld-%[1]d llvm-%[1]d", major)
+	return fmt.Sprintf("sudo apt-get install clang-%d lld-%[1]d llvm-%[1]d libclang-rt-%[1]d-dev", major)
 }
 
 // Find returns the newest usable installation or, given a choice, the one with
@@ -134,7 +139,7 @@ func places(ctx context.Context) []place {
 
 // Open checks the installation whose programs are in bin.
 func Open(ctx context.Context, bin string) (*Toolchain, error) {
-	t := &Toolchain{Bin: bin}
+	t := &Toolchain{Bin: bin, catalogue: memo.New[recipe.Catalogue](1, nil), pipelines: memo.New[recipe.Pipeline](1<<20, nil)}
 	for _, tool := range []string{"clang", "opt", "llvm-link"} {
 		if !isFile(t.Path(tool)) {
 			return nil, fmt.Errorf("the LLVM in %s has no %s.\nInstall a whole one with: %s", bin, tool, InstallCommand(Suggested))

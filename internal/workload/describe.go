@@ -61,13 +61,11 @@ func (s *Set) Key() memo.Key {
 	return key.With(spec.Check, fmt.Sprint(spec.Tolerance, spec.AbsTolerance, spec.ExitStatus))
 }
 
-// Duration returns how long the measured workloads took on the reference, with
+// Duration returns how long the workloads with a role took on the reference, with
 // their judging.
-func (s *Set) Duration() (total time.Duration) {
-	for _, w := range s.Workloads {
-		if w.Role == Measured {
-			total += w.took
-		}
+func (s *Set) Duration(role Role) (total time.Duration) {
+	for _, w := range s.Of(role) {
+		total += w.took
 	}
 	return total
 }

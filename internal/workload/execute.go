@@ -15,6 +15,7 @@ type result struct {
 	proc.Outcome
 	files   [][]byte // as Spec.Outputs; nil for one that was not written
 	figures metric.Values
+	trace   []byte // what it left at Set.TracePath
 }
 
 func (s *Set) execute(ctx context.Context, sl *slot, w *Workload, program string) (result, error) {
@@ -44,6 +45,9 @@ func (s *Set) executeAsIs(ctx context.Context, sl *slot, w *Workload, program st
 	if r.TimedOut || r.Exceeded != "" {
 		return r, nil
 	}
+	if sl == s.solo {
+		r.trace, _ = os.ReadFile(s.TracePath())
+	}
 	for i, output := range s.outputs {
 		// A copy of an old output that the run left alone does not count.
 		if info, err := os.Lstat(sl.at(output)); err == nil && info.Mode().IsRegular() && !info.ModTime().Equal(inputTime) {
@@ -63,5 +67,5 @@ func (s *Set) executeAsIs(ctx context.Context, sl *slot, w *Workload, program st
 }
 
 func (s *Set) shell(ctx context.Context, sl *slot, command string, limits proc.Usage) (proc.Outcome, error) {
-	return sl.Run(ctx, sl.at(s.dir), command, []string{"TMPDIR=" + sl.temp()}, limits)
+	return sl.Run(ctx, sl.at(s.dir), command, []string{"TMPDIR=" + sl.temp()}, sl.within(limits), sl.core)
 }

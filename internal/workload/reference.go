@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/passtune/passtune/internal/failure"
-	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/proc"
 )
 
@@ -87,12 +86,13 @@ func (s *Set) calibrate(ctx context.Context, sl *slot, w *Workload, reference st
 		return err
 	}
 	w.wallTime = notCPUBound(w.expected) && notCPUBound(inPlace)
+	w.time = w.timeOf(inPlace)
 	verdict := s.judge(ctx, sl, w, inPlace)
 	w.took = time.Since(began)
 	if failure.Of(verdict) == nil {
 		return verdict
 	}
-	if _, err := s.runAll(ctx, sl, reference, func(other *Workload) bool { return other == w }); err != nil {
+	if _, err := s.run(ctx, sl, w, reference); err != nil {
 		return s.explainUnsteady(err)
 	}
 	how := "  " + failure.Of(verdict).Detail
@@ -165,7 +165,7 @@ func (s *Set) explainFailure(f *failure.Failure, r result) error {
 
 // Repeats runs the reference again and refuses a result that has changed. It
 // first lets the clock's second turn, in case the program prints the time.
-func (s *Set) Repeats(ctx context.Context, reference string) (metric.Values, error) {
+func (s *Set) Repeats(ctx context.Context, reference string) error {
 	const coarseClockLag = 20 * time.Millisecond
 	select {
 	case <-time.After(time.Until(s.began.Truncate(time.Second).Add(time.Second + coarseClockLag))):
@@ -173,11 +173,15 @@ func (s *Set) Repeats(ctx context.Context, reference string) (metric.Values, err
 	}
 	sl := <-s.slots
 	defer func() { s.slots <- sl }()
-	values, err := s.runAll(ctx, sl, reference, everyWorkload)
-	return values, s.explainUnsteady(err)
+	for _, w := range s.Workloads {
+		if w.took < time.Second+coarseClockLag { // else its first two runs were that far apart
+			if _, err := s.run(ctx, sl, w, reference); err != nil {
+				return s.explainUnsteady(err)
+			}
+		}
+	}
+	return nil
 }
-
-func everyWorkload(*Workload) bool { return true }
 
 // explainUnsteady words the failure, if any, of a further run of the reference.
 func (s *Set) explainUnsteady(err error) error {
@@ -193,17 +197,13 @@ func (s *Set) explainUnsteady(err error) error {
 	return err
 }
 
-// Agree runs another standard build on every workload.
-// It returns that run's measurements. If the build behaves otherwise than the
-// reference, the Failure's detail shows both under their names.
-func (s *Set) Agree(ctx context.Context, program, name, referenceName string) (metric.Values, error) {
-	sl := <-s.slots
-	defer func() { s.slots <- sl }()
-	values, err := s.runAll(ctx, sl, program, everyWorkload)
+// Disagreement words the failure, if any, of a run of another standard build: it
+// shows both builds under their names.
+func Disagreement(err error, name, referenceName string) error {
 	if wrong, ok := errors.AsType[*wrongOutput](err); ok {
-		err = failure.New(failure.WrongOutput, "%s", wrong.show(referenceName, name))
+		return failure.New(failure.WrongOutput, "%s", wrong.show(referenceName, name))
 	} else if f := failure.Of(err); f != nil {
-		err = failure.New(f.Class, "  at %s, %s", name, f.Detail)
+		return failure.New(f.Class, "  at %s, %s", name, f.Detail)
 	}
-	return values, err
+	return err
 }

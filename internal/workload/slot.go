@@ -23,6 +23,16 @@ type slot struct {
 	*proc.Sandbox
 	inputs *snapshot
 	intact map[string]stamp // of each copied input, as it was made
+	// For the next run.
+	core      proc.Core
+	allowance time.Duration // 0: only the workload's own limit
+}
+
+func (sl *slot) within(limits proc.Usage) proc.Usage {
+	if sl.allowance > 0 {
+		limits.Wall = min(limits.Wall, sl.allowance)
+	}
+	return limits
 }
 
 type stamp struct {

@@ -6,7 +6,6 @@ package workload
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -75,10 +74,12 @@ type Workload struct {
 	limits   proc.Usage
 	peak     proc.Usage    // of all its runs so far
 	took     time.Duration // to run and judge the reference
+	time     time.Duration // the reference's
 	blind    bool          // it gives the same result whatever the program does
 	wallTime bool          // it has threads, or waits, so CPU time is not its time
-	prints   []string      // the figures that it prints
-	strays   []string      // files that it writes and that are not judged
+	pinning  pinning
+	prints   []string // the figures that it prints
+	strays   []string // files that it writes and that are not judged
 }
 
 // Set is a program's workloads, and the sandboxes to run them in.
@@ -93,6 +94,9 @@ type Set struct {
 	inputs  *snapshot
 	scratch *proc.Scratch
 	slots   chan *slot
+	solo    *slot // for timed and traced runs
+	soloist sync.Mutex
+	core    proc.Core // that timed runs keep to
 	began   time.Time // when the last expected result was taken
 	peaks   sync.Mutex
 }
@@ -100,7 +104,7 @@ type Set struct {
 // NewSet copies the inputs of a valid spec, to run up to jobs workloads at once
 // as if in dir. The folder exclude is never an input. The caller must Close it.
 func NewSet(spec Spec, dir, exclude string, scratch *proc.Scratch, jobs int) (*Set, error) {
-	s := &Set{spec: spec, dir: dir, exclude: exclude, scratch: scratch, slots: make(chan *slot, jobs)}
+	s := &Set{spec: spec, dir: dir, exclude: exclude, scratch: scratch, slots: make(chan *slot, jobs), core: 1}
 	if len(spec.Runs) == 0 {
 		spec.Runs = []string{Placeholder}
 	}
@@ -131,7 +135,8 @@ func NewSet(spec Spec, dir, exclude string, scratch *proc.Scratch, jobs int) (*S
 		}
 		s.slots <- sl
 	}
-	return s, nil
+	s.solo, err = s.newSlot()
+	return s, err
 }
 
 // Close ends the sandboxes. No run may be under way.
@@ -139,68 +144,35 @@ func (s *Set) Close() {
 	for range cap(s.slots) {
 		(<-s.slots).Close()
 	}
+	s.solo.Close()
 }
 
-// Run runs program on each workload that has one of the roles. It returns the
-// time and figures of the Measured ones, summed, or the first failure.
-func (s *Set) Run(ctx context.Context, program string, roles ...Role) (metric.Values, error) {
+// Run checks program on each workload that has one of the roles, and returns the
+// first failure.
+func (s *Set) Run(ctx context.Context, program string, roles ...Role) error {
 	sl := <-s.slots
 	defer func() { s.slots <- sl }()
-	return s.runAll(ctx, sl, program, func(w *Workload) bool { return slices.Contains(roles, w.Role) })
-}
-
-func (s *Set) runAll(ctx context.Context, sl *slot, program string, chosen func(*Workload) bool) (metric.Values, error) {
-	values := metric.Values{}
 	for _, w := range s.Workloads {
-		if !chosen(w) {
-			continue
+		if slices.Contains(roles, w.Role) {
+			if _, err := s.run(ctx, sl, w, program); err != nil {
+				return err
+			}
 		}
-		got, err := s.execute(ctx, sl, w, program)
-		if err == nil {
-			err = s.judge(ctx, sl, w, got)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if w.Role != Measured {
-			continue
-		}
-		took := got.CPU
-		if w.wallTime {
-			took = got.Used.Wall
-		}
-		values[metric.Time.Name] += took.Seconds()
-		for _, name := range w.prints {
-			values[name] += got.figures[name]
-		}
-	}
-	return values, nil
-}
-
-// Trace runs a program that leaves a file behind, on each workload that the
-// search sees. build gets the path that the file may have and returns the
-// program; visit gets the file's content, or nil if there is none. Unlike Run,
-// it judges nothing.
-func (s *Set) Trace(ctx context.Context, build func(path string) (string, error), visit func(w *Workload, trace []byte)) error {
-	sl, err := s.newSlot()
-	if err != nil {
-		return err
-	}
-	defer sl.Close()
-	path := filepath.Join(sl.temp(), "trace")
-	program, err := build(path)
-	if err != nil {
-		return err
-	}
-	for _, w := range s.Workloads {
-		if w.Role == Holdout {
-			continue
-		}
-		if _, err := s.execute(ctx, sl, w, program); err != nil {
-			return err
-		}
-		trace, _ := os.ReadFile(path)
-		visit(w, trace)
 	}
 	return nil
+}
+
+// run executes a workload and judges the result.
+func (s *Set) run(ctx context.Context, sl *slot, w *Workload, program string) (result, error) {
+	got, err := s.execute(ctx, sl, w, program)
+	sl.core, sl.allowance = proc.AnyCore, 0 // the user's judge has its own needs
+	if err == nil {
+		err = s.judge(ctx, sl, w, got)
+	}
+	return got, err
+}
+
+// Of returns the workloads that have a role.
+func (s *Set) Of(role Role) []*Workload {
+	return slices.DeleteFunc(slices.Clone(s.Workloads), func(w *Workload) bool { return w.Role != role })
 }

@@ -1,0 +1,215 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/memo"
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/race"
+	"github.com/passtune/passtune/internal/target"
+	"github.com/passtune/passtune/internal/workload"
+)
+
+// ErrOutOfTime answers a job that was not begun, since it could not be finished by
+// the queue's deadline.
+var ErrOutOfTime = errors.New("there is no time left for the job")
+
+// batch does jobs that need timed runs. It builds them on all cores, and then has
+// the machine to itself to time them. All have the same rival.
+type batch struct {
+	*Evaluator
+	goal     metric.Goal
+	deadline time.Time // zero: none
+	tickets  []*ticket
+}
+
+func (b batch) left() time.Duration {
+	if b.deadline.IsZero() {
+		return forever
+	}
+	return time.Until(b.deadline)
+}
+
+// run gives every ticket its result or an error.
+func (b batch) run(ctx context.Context) {
+	entrants := make([]*entrant, len(b.tickets))
+	err := each(ctx, b.config.Jobs, len(b.tickets), func(ctx context.Context, i int) (err error) {
+		t := b.tickets[i]
+		// Each candidate so far needs about two runs, and so does the rival.
+		if b.left() < time.Duration(2*i+4)*b.SampleTime(workload.Measured) {
+			t.err = ErrOutOfTime
+			return nil
+		}
+		limited, cancel := context.WithTimeout(ctx, b.patience(t.job))
+		defer cancel()
+		if entrants[i], err = b.prepare(limited, t); errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+			t.result, err = Result{Score: metric.Worst}, nil
+		}
+		return t.note(err)
+	})
+	var timed, surveyed []*ticket
+	var forTiming, forSurvey []*entrant
+	first := map[string]*ticket{} // with each object
+	for i, t := range b.tickets {
+		if n := entrants[i]; n != nil {
+			defer n.remove()
+			if t.job.Survey {
+				surveyed, forSurvey = append(surveyed, t), append(forSurvey, n)
+			} else if twin := first[t.result.Object]; twin != nil {
+				defer func() { t.result = twin.result }()
+			} else {
+				first[t.result.Object], timed, forTiming = t, append(timed, t), append(forTiming, n)
+			}
+		}
+	}
+	if err == nil && len(surveyed) > 0 {
+		err = b.survey(ctx, surveyed, forSurvey)
+	}
+	if err == nil && len(timed) > 0 {
+		err = b.time(ctx, timed, forTiming)
+	}
+	for _, t := range b.tickets {
+		if err != nil {
+			t.err = err
+		}
+	}
+}
+
+// patience is how long a candidate may take to build and screen. Polly can take a
+// hundred times as long as -O3, and the whole batch would wait.
+func (b batch) patience(job Job) time.Duration {
+	if b.deadline.IsZero() || job.Rival == nil {
+		return forever
+	}
+	return 1500*time.Millisecond + 8*b.reference.Took + 3*b.workloads.Duration(workload.Screen) + b.left()/50
+}
+
+const forever = 10_000 * time.Hour
+
+// prepare builds and screens a candidate. It returns nil if the result is known
+// without timing it.
+func (b batch) prepare(ctx context.Context, t *ticket) (*entrant, error) {
+	if t.job.Survey {
+		t.result.Score = metric.Worst
+		return b.sampled(ctx, t.job.Recipe)
+	}
+	object, hopeful, err := b.compile(ctx, b.goal, t.job, &t.result)
+	if err != nil || !hopeful {
+		return nil, err
+	}
+	if earlier, ok := b.timings.Get(memo.Sum([]byte(t.result.Object))); ok {
+		t.result = earlier
+		return nil, nil
+	}
+	n, err := b.newEntrant(object, b.timer)
+	if err != nil {
+		return nil, err
+	}
+	program, err := b.program(ctx, n, b.courseFor(t.job).first)
+	if err == nil {
+		err = b.workloads.Run(ctx, program, workload.Screen)
+	}
+	if err != nil {
+		n.remove()
+		return nil, err
+	}
+	return n, nil
+}
+
+func (b batch) courseFor(job Job) course {
+	if job.Rival == nil {
+		return course{role: workload.Measured, layouts: 1}
+	}
+	return course{
+		role: workload.Measured, layouts: target.LayoutCycle, first: b.heats % target.LayoutCycle,
+		stop: b.goal.Objective.Name == metric.Time.Name && !b.goal.Objective.Maximise && len(b.goal.Limits) == 0,
+	}
+}
+
+// A candidate has between minRounds and maxRounds, as many as fit in laneTime.
+const (
+	minRounds, maxRounds = 4, 12
+	laneTime             = 500 * time.Millisecond
+)
+
+func (b batch) time(ctx context.Context, tickets []*ticket, entrants []*entrant) error {
+	most := int(max(minRounds, min(laneTime/b.SampleTime(workload.Measured), maxRounds)))
+	var outcomes []race.Outcome
+	var err error
+	if job := tickets[0].job; job.Rival == nil {
+		outcomes, err = b.alone(ctx, entrants, b.courseFor(job), most)
+	} else {
+		outcomes, err = b.heat(ctx, tickets, entrants, most)
+	}
+	for i, o := range outcomes {
+		r := &tickets[i].result
+		if errors.Is(o.Out, workload.ErrSlow) {
+			r.Score = metric.Worst
+		} else if o.Out != nil {
+			_ = tickets[i].note(o.Out)
+		} else {
+			maps.Copy(r.Values, b.goal.Wanted(o.Values))
+			r.Score, r.Complete = b.goal.Score(r.Values), o.Ahead
+		}
+		b.timings.Put(memo.Sum([]byte(r.Object)), *r)
+	}
+	return err
+}
+
+// alone measures entrants as they would be delivered, with no rival.
+func (b batch) alone(ctx context.Context, entrants []*entrant, c course, rounds int) ([]race.Outcome, error) {
+	const longRun = 5 * time.Second
+	if b.SampleTime(workload.Measured) > longRun {
+		rounds = 1
+	}
+	lanes, err := race.Run(len(entrants), 1, b.rounds(ctx, entrants, c), func(n int) bool { return n < rounds })
+	outcomes := make([]race.Outcome, len(lanes))
+	for i, lane := range lanes {
+		outcomes[i] = race.Outcome{Values: lane.Means(), Ahead: true, Out: lane.Out}
+	}
+	return outcomes, err
+}
+
+func (b batch) heat(ctx context.Context, tickets []*ticket, entrants []*entrant, rounds int) ([]race.Outcome, error) {
+	job := tickets[0].job
+	rival, err := b.enterRival(ctx, job.Rival)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]race.Entry, len(tickets))
+	for i, t := range tickets {
+		entries[i] = race.Entry{Values: t.result.Values, Cutoff: t.job.Cutoff}
+	}
+	round := b.rounds(ctx, slices.Insert(slices.Clone(entrants), 0, rival), b.courseFor(job))
+	b.heats++
+	b.noise.Goal = b.goal
+	return b.noise.Run(job.Rival.Values, entries, round, func(n int) bool { return n < rounds && (n < 2 || b.left() > 0) })
+}
+
+// enterRival keeps one rival's programs, since many heats have the same.
+func (e *Evaluator) enterRival(ctx context.Context, rival *Rival) (*entrant, error) {
+	if b := e.baselines[rival.Recipe.StandardName()]; b != nil && !rival.Recipe.Spelled() {
+		return e.enter(ctx, b)
+	}
+	identity := rival.Recipe.Identity()
+	if identity == e.rivalIdentity {
+		return e.rival, nil
+	}
+	object, err := e.builder.Engine(ctx, rival.Recipe, e.probes())
+	if f := failure.Of(err); f != nil {
+		return nil, errors.New("the best candidate so far no longer builds: " + f.Detail)
+	} else if err != nil {
+		return nil, err
+	}
+	if e.rival != nil {
+		e.rival.remove()
+	}
+	e.rivalIdentity = identity
+	e.rival, err = e.newEntrant(object, e.timer)
+	return e.rival, err
+}

@@ -1,0 +1,155 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/passtune/passtune/internal/build"
+	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/race"
+	"github.com/passtune/passtune/internal/stats"
+	"github.com/passtune/passtune/internal/target"
+	"github.com/passtune/passtune/internal/workload"
+)
+
+// entrant is an object that is run in several link layouts.
+type entrant struct {
+	dir      string
+	runtime  string // of its probe, if it has one
+	exact    metric.Values
+	programs map[int]string // by layout
+	took     time.Duration  // its last timed run
+}
+
+func (e *Evaluator) newEntrant(object target.Object, runtime string) (*entrant, error) {
+	dir, err := e.scratch.Sub("bin")
+	if err != nil {
+		return nil, err
+	}
+	n := &entrant{dir: dir, runtime: runtime, exact: staticValues(object), programs: map[int]string{}}
+	return n, os.WriteFile(filepath.Join(dir, build.ObjectFile), object.Bytes, 0o600)
+}
+
+func (n *entrant) remove() { _ = os.RemoveAll(n.dir) }
+
+// program returns an entrant linked in a layout.
+func (e *Evaluator) program(ctx context.Context, n *entrant, layout int) (string, error) {
+	if path, ok := n.programs[layout]; ok {
+		return path, nil
+	}
+	// Programs may print their own name, and it moves their stack.
+	path := filepath.Join(n.dir, fmt.Sprintf("%02d", layout), build.ProgramFile)
+	objects, err := e.host.InLayout(ctx, filepath.Join(n.dir, build.ObjectFile), layout)
+	if err := errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
+		return "", err
+	}
+	if n.runtime == "" {
+		err = e.host.Link(ctx, path, objects...)
+	} else {
+		err = e.host.LinkUnstripped(ctx, path, append(objects, n.runtime)...)
+	}
+	if err == nil {
+		n.programs[layout] = path
+	}
+	return path, err
+}
+
+// enter returns the entrant that stands for a build in timed runs.
+func (e *Evaluator) enter(ctx context.Context, b *Build) (_ *entrant, err error) {
+	if b.entrant != nil {
+		return b.entrant, nil
+	}
+	object := b.Object
+	if e.timer != "" {
+		if object, err = e.builder.Stock(ctx, b.Recipe, e.host, build.Probes{Timed: e.focus, Flags: b.flags}); err != nil {
+			return nil, err
+		}
+	}
+	if b.entrant, err = e.newEntrant(object, e.timer); err == nil {
+		b.entrant.exact = staticValues(b.Object)
+	}
+	return b.entrant, err
+}
+
+// course says how entrants are timed.
+type course struct {
+	role    workload.Role
+	layouts int  // to go round
+	first   int  // the layout and the lane to begin with
+	stop    bool // stop those that are far slower than lane 0
+}
+
+// rounds returns the race.Round that links entrants on all cores, and then times
+// them one at a time.
+func (e *Evaluator) rounds(ctx context.Context, entrants []*entrant, c course) race.Round {
+	return func(number int, lanes []int) ([]race.Sample, error) {
+		layout := (c.first + number) % c.layouts
+		samples, programs := make([]race.Sample, len(lanes)), make([]string, len(lanes))
+		note := func(i int, err error) error {
+			if failure.Of(err) == nil && !errors.Is(err, workload.ErrSlow) {
+				return err
+			}
+			samples[i].Out = err
+			return nil
+		}
+		err := each(ctx, e.config.Jobs, len(lanes), func(ctx context.Context, i int) (err error) {
+			programs[i], err = e.program(ctx, entrants[lanes[i]], layout)
+			return note(i, err)
+		})
+		// Nobody always goes first, nor always in the same layout.
+		start := c.first + number + number/c.layouts
+		if entrants[0].took == 0 {
+			start = 0
+		}
+		for turn := 0; turn < len(lanes) && err == nil; turn++ {
+			if i := (start + turn) % len(lanes); samples[i].Out == nil {
+				timing := e.timing(c.role)
+				if c.stop && lanes[i] > 0 {
+					timing.Within = tooSlow(entrants[0].took)
+				}
+				samples[i].Values, err = e.sample(ctx, entrants[lanes[i]], programs[i], timing)
+				err = note(i, err)
+			}
+		}
+		return samples, err
+	}
+}
+
+// tooSlow returns the time after which a build cannot be one that beats another.
+// An unlucky layout or a late start must not be enough.
+func tooSlow(other time.Duration) time.Duration { return other*13/10 + 15*time.Millisecond }
+
+// A workload shorter than this is run several times for one sample.
+const (
+	sampleTime  = 10 * time.Millisecond
+	mostRepeats = 9
+)
+
+func (e *Evaluator) repeatsOf(role workload.Role) int {
+	return int(max(1, min(sampleTime/max(1, e.workloads.Duration(role)), mostRepeats)))
+}
+
+func (e *Evaluator) sample(ctx context.Context, n *entrant, program string, timing workload.Timing) (metric.Values, error) {
+	series := map[string][]float64{}
+	for range e.repeatsOf(timing.Role) {
+		values, took, err := e.workloads.Time(ctx, program, timing)
+		if err != nil {
+			return nil, err
+		}
+		n.took = took
+		for name, value := range values {
+			series[name] = append(series[name], value)
+		}
+	}
+	values := maps.Clone(n.exact)
+	for name, samples := range series {
+		values[name] = stats.Median(samples)
+	}
+	return values, nil
+}

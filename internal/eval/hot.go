@@ -1,0 +1,75 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/hot"
+	"github.com/passtune/passtune/internal/ir"
+	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/recipe"
+)
+
+// unable reports whether an error says only that a probe does not work on this
+// program or this installation.
+func unable(err error) bool {
+	return proc.Exited(err) != nil || failure.Of(err) != nil || errors.Is(err, fs.ErrNotExist)
+}
+
+// Samples returns where a standard build spends its time, as far as can be told.
+func (e *Evaluator) Samples(ctx context.Context, r recipe.Recipe) ([]hot.Sample, error) {
+	n, err := e.sampled(ctx, r)
+	var samples [][]hot.Sample
+	if err == nil {
+		defer n.remove()
+		samples, err = e.takeSamples(ctx, []*entrant{n}, 1)
+	}
+	if unable(err) {
+		e.note(fmt.Sprintf("passtune could not see where the time goes, so all functions count as hot: %.200s", firstLine(err)))
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return samples[0], nil
+}
+
+// Hot finds the hot code among the checked functions or, with --function, among
+// those that it calls.
+func (e *Evaluator) Hot(ctx context.Context, level string, samples []hot.Sample, coverage Coverage) (hot.Map, error) {
+	modules, err := e.modules(ctx, level, e.builder.Located)
+	if err != nil {
+		return hot.Map{}, err
+	}
+	checked := map[string]bool{}
+	for _, m := range modules {
+		for _, f := range m.Functions {
+			checked[f.Name] = true
+		}
+	}
+	for _, name := range coverage.Unchecked {
+		delete(checked, name)
+	}
+	if len(e.focus) == 0 {
+		return hot.Find(modules, samples, checked, checked), nil
+	}
+	wanted := ir.Callees(modules, e.focus...)
+	maps.DeleteFunc(wanted, func(name string, _ bool) bool { return !checked[name] })
+	// A callee's time is the function's only if it is not inlined somewhere else.
+	samples = slices.Clone(samples)
+	for i, s := range samples {
+		inside := slices.ContainsFunc(s.Frames, func(f hot.Frame) bool { return slices.Contains(e.focus, f.Function) })
+		if len(s.Frames) > 0 && !inside && !wanted[s.Frames[len(s.Frames)-1].Function] {
+			samples[i].Frames = nil
+		}
+	}
+	m := hot.Find(modules, samples, wanted, checked)
+	if len(m.Treated) == 0 {
+		m.Treated = hot.WithHosts(modules, wanted, checked)
+	}
+	return m, nil
+}

@@ -1,0 +1,107 @@
+package recipe
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Polly is the name of LLVM's polyhedral optimiser in a recipe, whatever the
+// version in use calls it.
+const Polly = "polly"
+
+// JamPass unrolls and jams the loops that ask for it. It must come before the
+// vectoriser: after it, a forced count gave wrong results on LLVM 19.
+const JamPass = "loop-unroll-and-jam"
+
+// NestRow is a way to restructure a loop nest. All are experimental, and have the
+// same gate as passRows.
+//
+// They run before the level's own loop passes, which hoist loads and carry values
+// in registers until no dependence can be analysed. Kept out because it gave wrong
+// results: -polly-enable-mse.
+type NestRow struct {
+	Passes  string
+	Options []string
+	Weight  float64
+}
+
+// The ways to put loops in the form that the dependence analyses need. Which of
+// them gets a nest through differs from program to program.
+const (
+	rotated = "sroa,early-cse<memssa>,instcombine,simplifycfg,loop-rotate,instcombine,simplifycfg,indvars,"
+	hoisted = "sroa,early-cse<memssa>,instcombine,simplifycfg,loop-rotate,licm,instcombine,simplifycfg,indvars,"
+	ordered = "sroa,early-cse<memssa>,instcombine,simplifycfg,reassociate,loop-rotate,instcombine,indvars,"
+)
+
+// polly returns options that have Polly take any nest, followed by more.
+func polly(more ...string) (options []string) {
+	for _, option := range slices.Concat([]string{"process-unprofitable", "invariant-load-hoisting", "pattern-matching-based-opts=false"}, more) {
+		options = WithOption(options, "-polly-"+option)
+	}
+	return options
+}
+
+// strips has Polly move a strip of a parallel loop innermost, where LLVM can
+// vectorise it without reordering any sum.
+func strips(width int, more ...string) []string {
+	return polly(append(more, "vectorizer=stripmine", fmt.Sprint("prevect-width=", width))...)
+}
+
+var nestRows = []NestRow{
+	{rotated + Polly, strips(16, "default-tile-size=64"), 10},
+	{hoisted + Polly, strips(8, "tiling=false"), 6},
+	{ordered + Polly, polly("default-tile-size=32"), 4},
+	{rotated + Polly, polly("register-tiling", "default-tile-size=64"), 2},
+	{rotated + Polly, polly("pattern-matching-based-opts=true"), 3},
+	{rotated + "loop-interchange", []string{"-loop-interchange-threshold=-1000"}, 3},
+	{hoisted + "loop-interchange", nil, 1},
+	{rotated + Polly, strips(16, "loopfusion-greedy"), 1},
+	{rotated + Polly, strips(16, "allow-nonaffine"), 1},
+	{hoisted + "loop-flatten", nil, 0.5},
+}
+
+// nestOptionRows adjust a nest that Polly treats.
+var nestOptionRows = []OptionRow{
+	{Name: "polly-prevect-width", Values: "8 32 16 4 64"},
+	{Name: "polly-default-tile-size", Values: "256 32 128 16 64 1024"},
+	{Name: "polly-tiling", Values: "false true"},
+	{Name: "polly-tile-sizes", Values: "4,1024,16 16,16,256 256,16,16 8,256,256 1024,64,8"},
+	{Name: "polly-vectorizer", Values: "none stripmine"},
+	{Name: "polly-stmt-granularity", Values: "store"},
+	{Name: "polly-loopfusion-greedy", Values: "true false"},
+	{Name: "polly-register-tiling", Values: "true false"},
+}
+
+// Treatment is a NestRow as a stage holds it.
+type Treatment struct {
+	Stage
+	Weight float64
+}
+
+// treatments returns the rows that c has all passes and options for.
+func (c Catalogue) treatments() (all []Treatment) {
+	for _, row := range nestRows {
+		if passes, err := c.Read(row.Passes); err == nil && c.checkOptions(row.Options) == nil {
+			all = append(all, Treatment{Stage{Options: row.Options, Passes: passes.Joined()}, row.Weight})
+		}
+	}
+	return all
+}
+
+// jamsEarly reports whether u has JamPass, and only where no function has been
+// vectorised yet.
+func (u Unit) jamsEarly() (jams bool) {
+	var vectorised []Stage
+	for _, s := range u.Stages {
+		for _, pass := range s.Passes.Leaves() {
+			if pass.Name == "loop-vectorize" {
+				vectorised = append(vectorised, s)
+			} else if pass.Name == JamPass {
+				if jams = true; slices.ContainsFunc(vectorised, func(t Stage) bool { return !s.excludes(t) }) {
+					return false
+				}
+			}
+		}
+	}
+	return jams
+}

@@ -1,0 +1,213 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/recipe"
+)
+
+// generations is auto for a noisy objective. Such candidates are dear, and are timed
+// side by side in batches, so it waits for all results of one generation before it
+// plans the next: first what follows from those results, then new edits.
+type generations struct {
+	Setup
+	moves    *moves
+	surveyor *surveyor
+	starts   []recipe.Recipe
+
+	best     metric.Score // the score to beat
+	present  *plan        // what edits are made on
+	number   int
+	plans    []*plan // of this generation
+	proposed int
+	observed int
+	seen     map[string]bool
+}
+
+// plan is a candidate as a start and edits, so that either can be exchanged.
+type plan struct {
+	start  int
+	edits  []edit
+	fresh  []edit  // those of them that it adds to its parent's
+	probes []probe // likewise, if it is part of a survey
+	survey bool
+	recipe recipe.Recipe
+	result Result
+}
+
+func newGenerations(setup Setup) Strategy {
+	g := &generations{Setup: setup, moves: newMoves(setup), best: setup.Baseline, seen: map[string]bool{}}
+	g.surveyor = newSurveyor(g.moves)
+	for _, r := range setup.Starts {
+		g.starts = append(g.starts, g.moves.prepare(r))
+	}
+	g.present = &plan{result: Result{Score: metric.Worst}}
+	g.add(&plan{})
+	g.present.recipe = g.plans[0].recipe
+	// A profile misleads LLVM about loops that Polly makes, and may about others.
+	other := slices.IndexFunc(g.starts, func(r recipe.Recipe) bool { return (r.Profile == "") != (g.starts[0].Profile == "") })
+	if other = max(other, min(1, len(g.starts)-1)); other > 0 {
+		g.add(&plan{start: other})
+	}
+	if levers := g.moves.levers(g.present.recipe); len(levers) > 0 {
+		g.add(&plan{edits: levers, fresh: levers})
+		g.add(&plan{start: other, edits: levers})
+	}
+	return g
+}
+
+// add puts a plan in this generation, unless it cannot be carried out or is not new.
+func (g *generations) add(p *plan) bool {
+	p.recipe = g.starts[p.start]
+	for i, e := range p.edits {
+		if edited, ok := e.on(p.recipe); ok {
+			p.recipe = edited
+		} else if i == len(p.edits)-1 && !p.survey {
+			return false
+		}
+	}
+	if identity := p.recipe.Identity(); !p.survey {
+		if g.seen[identity] {
+			return false
+		}
+		g.seen[identity] = true
+	}
+	g.plans = append(g.plans, p)
+	return true
+}
+
+// with returns the present plan with more edits.
+func (g *generations) with(edits ...edit) *plan {
+	return &plan{start: g.present.start, edits: slices.Concat(g.present.edits, edits), fresh: edits}
+}
+
+func (g *generations) Propose(float64) (Request, bool) {
+	if g.observed == len(g.plans) {
+		g.advance()
+	}
+	if g.proposed == len(g.plans) {
+		return Request{}, false
+	}
+	p := g.plans[g.proposed]
+	g.proposed++
+	return Request{Recipe: p.recipe, Cutoff: g.best, Survey: p.survey}, true
+}
+
+func (g *generations) Observe(result Result) {
+	g.plans[g.observed].result = result
+	g.observed++
+}
+
+// surveyEvery says how often a generation is a survey, while loops have settings
+// left to try.
+const surveyEvery = 3
+
+func (g *generations) advance() {
+	last, size := g.plans, max(8, g.Window/2)
+	g.plans, g.proposed, g.observed = nil, 0, 0
+	g.number++
+	if len(last) > 0 && last[0].survey {
+		g.followSurvey(last, size)
+	} else {
+		g.followTrials(last)
+	}
+	if g.number%surveyEvery == 1 && len(g.surveyor.untried) > 0 {
+		g.planSurvey(size)
+		return
+	}
+	const attempts = 200
+	for i := 0; i < attempts && len(g.plans) < size; i++ {
+		g.addTrial()
+	}
+}
+
+func (g *generations) addTrial() {
+	// Now and then, see whether the edits do better on another start, or without one of them.
+	if edits := g.present.edits; len(edits) > 0 && g.Random.IntN(12) == 0 {
+		drop := g.Random.IntN(len(edits))
+		if !g.add(&plan{start: g.Random.IntN(len(g.starts)), edits: edits}) && len(edits) > 1 {
+			g.add(&plan{start: g.present.start, edits: slices.Delete(slices.Clone(edits), drop, drop+1)})
+		}
+		return
+	}
+	if e := g.moves.draw(g.present.recipe); !g.add(g.with(e)) {
+		g.moves.learn(e, noEffect)
+	}
+}
+
+// followTrials moves on to the best plan, and combines it with the others that gained
+// or may have.
+func (g *generations) followTrials(last []*plan) {
+	bar, parent := g.best, g.present
+	slices.SortStableFunc(last, func(a, b *plan) int { return a.result.Score.Compare(b.result.Score) })
+	var hopes []edit
+	for _, p := range last {
+		won := p.result.Complete && p.result.Score.Better(bar)
+		// While no plan has reached the best standard build, any clear step toward it will do.
+		const step = 0.03
+		if won && p.result.Score.Better(g.best) {
+			g.present, g.best = p, p.result.Score
+		} else if g.best == g.Baseline && p.result.Score.Better(g.present.result.Score.Eased(-step)) && p.result.Score.Cost < metric.Worst.Cost {
+			g.present = p
+		} else if p.result.Score.Better(bar.Eased(-g.Noise)) {
+			hopes = append(hopes, p.fresh...)
+		}
+		if len(p.fresh) == 1 {
+			g.moves.learn(p.fresh[0], outcomeOf(p, parent, won))
+		}
+	}
+	for n := 1; n <= len(hopes); n++ {
+		if n <= 2 || n == len(hopes) {
+			g.add(g.with(hopes[:n]...))
+		}
+	}
+	if g.present != parent && len(hopes) > 1 {
+		g.add(g.with(hopes[1]))
+	}
+}
+
+func outcomeOf(p, parent *plan, won bool) outcome {
+	switch {
+	case won:
+		return gain
+	case p.result.Object == parent.result.Object:
+		return noEffect
+	}
+	return loss
+}
+
+func (g *generations) planSurvey(size int) {
+	waiting := g.plans // they run in the same batch
+	g.plans = nil
+	for range size {
+		p := g.with()
+		if p.survey = true; len(g.plans) > 0 { // the first is the control
+			if p.probes = g.surveyor.next(); len(p.probes) == 0 {
+				break
+			}
+		}
+		for _, probe := range p.probes {
+			p.edits = append(p.edits, probe.edit)
+		}
+		g.add(p)
+	}
+	g.plans = append(g.plans, waiting...)
+}
+
+// followSurvey tries the leads for real: all, the better half, and the best alone.
+func (g *generations) followSurvey(last []*plan, size int) {
+	var findings []finding
+	for len(last) > 0 && last[0].survey {
+		findings, last = append(findings, finding{last[0].probes, last[0].result.Values}), last[1:]
+	}
+	g.followTrials(last)
+	leads := g.surveyor.leads(findings[0].seconds, findings[1:])
+	if len(leads) > 1 {
+		g.add(g.with(leads...))
+		g.add(g.with(leads[:(len(leads)+1)/2]...))
+	}
+	for _, e := range leads[:min(len(leads), size/2)] {
+		g.add(g.with(e))
+	}
+}

@@ -1,0 +1,48 @@
+package study
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/passtune/passtune/internal/eval"
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/workload"
+)
+
+// advice returns the notes on what limits a result, each with the way out.
+func (s *study) advice(r *Result) (notes []string) {
+	add := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
+	for _, w := range r.Workloads {
+		if w.Slower && w.Holdout {
+			add("the hold-out %q got SLOWER; add a --run like it, so that the search sees such input", w.Command)
+		} else if w.Slower {
+			add("the workload %q got SLOWER; to rule that out, add --limit '%s.%d<=1.02x'", w.Command, w.Metric, w.Number)
+		}
+	}
+	const tooShort, tooLittle = 5 * time.Millisecond, 0.5
+	if took, timed := r.Baselines[r.Baseline][metric.Time.Name]; timed && r.Function == "" && s.Eval.Function == "" {
+		if took < tooShort.Seconds() {
+			add("the workloads take under 5 ms, much of which is the start of a process; give them more work, or time one function with --function")
+		} else if r.Hot != nil && r.Hot.Share < tooLittle {
+			add("only %.0f%% of the time is in tuned code that the workloads check, and no recipe changes the rest; --function times one function alone", 100*r.Hot.Share)
+		}
+	}
+	if len(r.Stopped) > 0 {
+		add("to save time, -%s were stopped once they were far behind, and so their output was not compared", strings.Join(r.Stopped, ", -"))
+	}
+	if s.pace == eval.Minimal {
+		add("%s", s.tooLong())
+	} else if s.ledger.Evaluations == 0 && r.Complete && !s.done() {
+		add("the budget left no time to search; try --budget %s", (3*(time.Since(s.began)+s.confirmationTime())).Truncate(10*time.Second)+10*time.Second)
+	}
+	return notes
+}
+
+// tooLong explains the Minimal pace.
+func (s *study) tooLong() string {
+	run := s.eval.SampleTime(workload.Measured)
+	return fmt.Sprintf("the workloads take %s, so the budget allows no search, and only one run each of -O2 and -O3 chooses between those. "+
+		"Give --budget %s, or search on a shorter --run and keep this one as a --holdout",
+		run.Round(100*time.Millisecond), (unhurriedRuns*run).Truncate(time.Minute)+time.Minute)
+}

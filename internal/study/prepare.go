@@ -1,0 +1,115 @@
+package study
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/passtune/passtune/internal/eval"
+	"github.com/passtune/passtune/internal/hot"
+	"github.com/passtune/passtune/internal/race"
+	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/search"
+)
+
+// usesLevers reports whether the search is for speed, with more than pass order.
+func (s *study) usesLevers() bool { return !s.Objective.Static && !s.OrderOnly }
+
+// addProfiled gathers profiles, unless the record has them, and adds the standard
+// builds that use them.
+func (s *study) addProfiled(ctx context.Context, resumed bool) (err error) {
+	if s.usesLevers() && !s.NoProfile && !resumed {
+		s.phase("gathering a profile")
+		levels := []string{"O3", "O2"}
+		if s.pace == eval.Hurried {
+			levels = levels[:1]
+		}
+		if s.setup.Profiles, err = s.eval.Gather(ctx, levels...); err != nil {
+			return err
+		}
+	}
+	return s.eval.AddProfiled(ctx, s.setup.Profiles, s.goal, s.pace)
+}
+
+func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
+	levels := s.startLevels()
+	var samples []hot.Sample
+	g, both := errgroup.WithContext(ctx)
+	g.SetLimit(s.Eval.Jobs)
+	g.Go(func() (err error) {
+		s.coverage, err = s.eval.Coverage(both, levels)
+		return err
+	})
+	findHot := s.usesLevers() && !resumed
+	if findHot {
+		g.Go(func() (err error) {
+			samples, err = s.eval.Samples(both, s.baselines[s.baseline].Recipe)
+			return err
+		})
+	}
+	if err := g.Wait(); err != nil {
+		return err
+	}
+	if findHot && len(samples) > 0 {
+		found, err := s.eval.Hot(ctx, levels[0], samples, s.coverage)
+		if err != nil {
+			return err
+		}
+		s.setup.Hot = &found
+	}
+	if s.search.Starts, err = s.eval.Starts(ctx, levels); err != nil {
+		return err
+	}
+	when := recipe.Conditions{Aim: recipe.Small, Unchecked: s.coverage.Unchecked, OrderOnly: s.OrderOnly}
+	if !s.Objective.Static {
+		when.Aim, s.search.Noise, s.search.Hot = recipe.Fast, race.Margin, s.inScope()
+		ranks := s.goal.Rank(s.setup.Baselines)
+		rank := func(r recipe.Recipe) int { return slices.Index(append(ranks, r.StandardName()), r.StandardName()) }
+		slices.SortStableFunc(s.search.Starts, func(a, b recipe.Recipe) int { return rank(a) - rank(b) })
+	}
+	s.search.Baseline, s.search.Window = s.baselineScore(), s.Window
+	s.search.Space, err = s.eval.Space(ctx, when)
+	return err
+}
+
+// inScope returns the hot code that may get a treatment of its own.
+func (s *study) inScope() hot.Map {
+	if s.setup.Hot == nil || s.Scope == Module || !recipe.Maskable(s.coverage.All) {
+		return hot.Map{}
+	}
+	m := *s.setup.Hot
+	if s.Scope == Function {
+		m.Loops = nil
+	}
+	return m
+}
+
+func (s *study) newStrategy(starts []recipe.Recipe) (search.Strategy, error) {
+	create, err := search.Find(s.Strategy)
+	if err != nil {
+		return nil, err
+	}
+	setup := s.search
+	setup.Starts, setup.Random = starts, rand.New(rand.NewPCG(s.Seed, 0))
+	return create(setup), nil
+}
+
+// startLevels returns the two best levels to search from. Below -O2 clang turns
+// passes off in ways that its printed pipeline does not show. -O3 is always one for
+// speed, since its loop passes may be what a lever needs.
+func (s *study) startLevels() []string {
+	var levels []string
+	for _, name := range slices.Concat(s.goal.Rank(s.setup.Baselines), []string{"O2", "Oz"}) {
+		level, _, _ := strings.Cut(name, "-")
+		if level != "O0" && level != "O1" && !slices.Contains(levels, level) {
+			levels = append(levels, level)
+		}
+	}
+	if s.usesLevers() && len(s.Limits) == 0 && levels[0] != "O3" {
+		levels[1] = "O3"
+	}
+	return levels[:2]
+}

@@ -1,0 +1,45 @@
+package target
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/passtune/passtune/internal/memo"
+	"github.com/passtune/passtune/internal/proc"
+)
+
+// LayoutCycle successive layouts put code at each 16-byte offset of a cache line.
+// That alone can change a loop's speed by a third.
+const LayoutCycle = 4
+
+// InLayout returns an object between paddings, one that moves it and one that moves
+// the harness. Layout 0 has none: it is that of the delivered program.
+func (h *Host) InLayout(ctx context.Context, object string, layout int) ([]string, error) {
+	if layout == 0 {
+		return []string{object}, nil
+	}
+	before, err := h.padding(ctx, layout)
+	if err != nil {
+		return nil, err
+	}
+	after, err := h.padding(ctx, layout+layout/LayoutCycle)
+	return []string{before, object, after}, err
+}
+
+// padding returns an object that puts what follows it at an offset within a cache
+// line, whatever comes before.
+func (h *Host) padding(ctx context.Context, steps int) (string, error) {
+	const step = 1040 // 16 more than a multiple of 64, and a quarter of a page
+	path := filepath.Join(h.dir, fmt.Sprintf("padding-%d.o", steps))
+	return h.paddings.Do(memo.Key{}.With(path), func() (string, error) {
+		text := ".section .note.GNU-stack,\"\",%progbits\n"
+		for _, section := range []string{".text", ".data", ".bss"} {
+			text += fmt.Sprintf("%s\n.p2align 6\n.zero %d\n", section, steps*step)
+		}
+		args := slices.Concat([]string{h.tc.Path("clang")}, h.program.Flags, []string{"-c", "-x", "assembler", "-", "-o", path})
+		_, err := proc.Tool{Args: args, Stdin: []byte(text)}.Run(ctx)
+		return path, err
+	})
+}
