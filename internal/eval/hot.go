@@ -54,8 +54,9 @@ func (e *Evaluator) Hot(ctx context.Context, level string, samples []hot.Sample,
 	for _, name := range coverage.Unchecked {
 		delete(checked, name)
 	}
+	all := hot.Find(modules, samples, checked, checked)
 	if len(e.focus) == 0 {
-		return hot.Find(modules, samples, checked, checked), nil
+		return all, nil
 	}
 	wanted := ir.Callees(modules, e.focus...)
 	maps.DeleteFunc(wanted, func(name string, _ bool) bool { return !checked[name] })
@@ -68,8 +69,6 @@ func (e *Evaluator) Hot(ctx context.Context, level string, samples []hot.Sample,
 		}
 	}
 	m := hot.Find(modules, samples, wanted, checked)
-	if len(m.Treated) == 0 {
-		m.Treated = hot.WithHosts(modules, wanted, checked)
-	}
+	m.Others, m.Treated = all.Share-m.Share, hot.WithHosts(modules, wanted, checked)
 	return m, nil
 }

@@ -26,7 +26,8 @@ type Sample struct {
 // Map says where the time goes. Shares are of the whole run, and lists have the
 // largest first.
 type Map struct {
-	Share     float64    `json:"share"` // of the tuned code
+	Share     float64    `json:"share"`            // of the checked code that is tuned
+	Others    float64    `json:"others,omitempty"` // with --function: of the rest, which Share then leaves out
 	Functions []Function `json:"functions"`
 	Loops     []Loop     `json:"loops"`
 	// Treated are the functions that may hold hot code once others are inlined.

@@ -38,6 +38,7 @@ type Conditions struct {
 	Unchecked []string // functions that no workload executes
 	NoRun     bool     // nothing is executed at all
 	OrderOnly bool     // sequences of passes, and nothing else
+	Spare     bool     // some functions must not be changed, so no row may reach all
 	UserSet   []string // LLVM options in the user's own flags, which stay as they are
 }
 
@@ -55,6 +56,7 @@ type Space struct {
 	// Maskable says that experimental rows can be kept from unchecked functions.
 	Maskable  bool
 	OrderOnly bool
+	Spare     bool
 }
 
 // maxMaskBytes bounds the names that a stage excludes. Each appears up to five
@@ -71,7 +73,7 @@ func Maskable(functions []string) bool {
 // NewSpace returns the rows that c has and that the conditions allow. valid
 // filters passes, with their parameters, to those that the LLVM in use parses.
 func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) (Space, error) {
-	s := Space{Catalogue: c, Aim: when.Aim, Unchecked: when.Unchecked, OrderOnly: when.OrderOnly}
+	s := Space{Catalogue: c, Aim: when.Aim, Unchecked: when.Unchecked, OrderOnly: when.OrderOnly, Spare: when.Spare}
 	maskable := !when.NoRun && Maskable(when.Unchecked)
 	if s.Maskable = maskable; maskable && when.Aim == Fast && !when.OrderOnly {
 		s.Treatments = c.treatments()
@@ -103,7 +105,7 @@ func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) 
 		})
 	}
 	for _, row := range optionRows {
-		if c.Options[row.Name] && !when.OrderOnly && row.suits(when) && (row.Tier == StandardTier || allChecked || maskable && row.Pass != "") {
+		if c.Options[row.Name] && !when.OrderOnly && row.suits(when) && (row.Tier == StandardTier || allChecked || maskable && row.Pass != "" && when.Aim == Fast) {
 			s.Options = append(s.Options, row)
 		}
 	}
@@ -112,6 +114,7 @@ func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) 
 
 func (row OptionRow) suits(when Conditions) bool {
 	return row.Weights[when.Aim] > 0 &&
+		(!when.Spare || row.Pass != "") &&
 		(!row.NotShared || !when.Shared) &&
 		(!strings.Contains(row.Name, "x86") || when.Arch == "x86_64") &&
 		!slices.ContainsFunc(when.UserSet, func(o string) bool { return OptionName(o) == row.Name })

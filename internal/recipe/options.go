@@ -12,7 +12,7 @@ type OptionRow struct {
 	Weights    Weights
 	Codegen    bool // it is the code generator's, not the optimiser's
 	Tier       Tier
-	Pass       string // the pass that it acts through; an experimental option of the optimiser must say
+	Pass       string // the late pass that it acts through; an experimental option of the optimiser must say
 	ModuleWide bool   // with it, a function's code depends on that of others
 	NotShared  bool   // wrong on code that may enter a shared library
 }
@@ -48,6 +48,7 @@ const KeepOrder = "-hints-allow-reordering=false"
 //
 // Kept out because they change what the user's flags promise: anything on
 // floating point, the ABI, the CPU, unwinding, stack protection or the red zone.
+// Kept out because it gave a wrong program: -jump-threading-across-loop-headers.
 var optionRows = []OptionRow{
 	// The inliner.
 	{Name: "inline-threshold", Values: "20 0 10 30 45 70 -10", Weights: Weights{6.5, 0}},
@@ -62,7 +63,7 @@ var optionRows = []OptionRow{
 	{Name: "phi-node-folding-threshold", Values: "10 0 4", Weights: Weights{0, 3}},
 	{Name: "two-entry-phi-node-folding-threshold", Values: "2 0 8 20", Weights: Weights{3, 0}},
 	{Name: "two-entry-phi-node-folding-threshold", Values: "30 0 12", Weights: Weights{0, 4}},
-	{Name: "max-speculation-depth", Values: "0 2", Weights: Weights{6, 1}},
+	{Name: "max-speculation-depth", Values: "0 2", Weights: Weights{6, 4}},
 	{Name: "simplifycfg-branch-fold-threshold", Values: "0 1 4", Weights: Weights{7, 1}},
 	{Name: "max-phi-entries-increase-after-removing-empty-block", Values: "0 2 8", Weights: Weights{2, 0}},
 	{Name: "simplifycfg-hoist-common-skip-limit", Values: "0 100", Weights: Weights{0.5, 0}},
@@ -109,7 +110,6 @@ var optionRows = []OptionRow{
 	{Name: "force-vector-interleave", Values: "4 1 2 8", Weights: Weights{0, 4}, Tier: Experimental, Pass: "loop-vectorize"},
 	{Name: "force-vector-width", Values: "8 2 4 16", Weights: Weights{0, 3}, Tier: Experimental, Pass: "loop-vectorize"},
 	{Name: "vectorizer-maximize-bandwidth", Weights: Weights{0, 4}, Tier: Experimental, Pass: "loop-vectorize"},
-	{Name: "jump-threading-across-loop-headers", Weights: Weights{6, 3}, Tier: Experimental, Pass: "jump-threading"},
 
 	// Strength reduction of loops.
 	{Name: "disable-lsr", Weights: Weights{10, 4}, Codegen: true},

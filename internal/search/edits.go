@@ -74,21 +74,17 @@ func (m *moves) setting(row recipe.OptionRow, first bool) string {
 }
 
 func (m *moves) setOption(u recipe.Unit, row recipe.OptionRow, first bool) edit {
-	at := u.StageAt(hotStage)
-	inHotStage := at >= 0 && row.Pass != "" && (row.Tier == recipe.Experimental || m.focused())
+	inHotStage := m.fast && row.Pass != "" && (row.Tier == recipe.Experimental || m.focused())
 	list := func(u *recipe.Unit) *[]string {
 		if row.Codegen {
 			return &u.Codegen
-		} else if at := u.StageAt(hotStage); inHotStage {
+		} else if inHotStage {
 			u.Stages = slices.Clone(u.Stages)
-			return &u.Stages[at].Options
+			return &u.Stages[u.StageAt(hotStage)].Options
 		}
 		return &u.Options
 	}
 	option := m.setting(row, first)
-	if inHotStage && !u.Stages[at].Passes.Has(row.Pass) || !inHotStage && row.Tier == recipe.Experimental && len(m.space.Unchecked) > 0 {
-		return m.setMaskedOption(u, row, option)
-	}
 	unset := slices.Contains(*list(&u), option)
 	return edit{grows: !unset, apply: func(u recipe.Unit) (recipe.Unit, bool) {
 		if options := list(&u); unset {
@@ -97,25 +93,6 @@ func (m *moves) setOption(u recipe.Unit, row recipe.OptionRow, first bool) edit 
 			*options = recipe.WithOption(*options, option)
 		}
 		return u, true
-	}}
-}
-
-// setMaskedOption gives an experimental option to a stage that leaves out the
-// unchecked functions, together with the pass that heeds it.
-func (m *moves) setMaskedOption(u recipe.Unit, row recipe.OptionRow, option string) edit {
-	at := beforeVectoriser
-	if u.StageAt(hotStage) < 0 {
-		at = place{stage: choose(m.random, slices.DeleteFunc(slices.Clone(u.Stages), func(s recipe.Stage) bool { return len(s.Except) == 0 })).Tag}
-	}
-	passes := []recipe.Pass{recipe.NewPass(row.Pass, m.newTag()), recipe.NewPass("simplifycfg", m.newTag())}
-	return edit{grows: true, apply: func(u recipe.Unit) (recipe.Unit, bool) {
-		u, ok := m.insertAt(u, at, passes...)
-		if stage := u.StageAt(at.stage); ok {
-			s := u.Stages[stage]
-			s.Options = recipe.WithOption(s.Options, option)
-			u = u.WithStage(stage, s)
-		}
-		return u, ok
 	}}
 }
 

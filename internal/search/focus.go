@@ -78,9 +78,14 @@ func (m *moves) addSpeedMoves() {
 		m.addNestMoves(nest)
 	}
 	for _, l := range m.hot.Loops {
+		vectoriser := m.newFamily()
 		for _, row := range hintRows {
+			family := vectoriser
+			if row.hint != recipe.Width && row.hint != recipe.Interleave {
+				family = nil
+			}
 			if row.height == l.Height {
-				m.add(&move{prior: row.weight * m.importance(l), draw: func(_ recipe.Unit, first bool) edit {
+				m.add(&move{prior: row.weight * m.importance(l), family: family, draw: func(_ recipe.Unit, first bool) edit {
 					if first {
 						return m.setHint(l, row.hint, row.values[0])
 					}
@@ -91,12 +96,12 @@ func (m *moves) addSpeedMoves() {
 	}
 }
 
-// importance scales a move's weight for a loop. A small loop still gets some tries.
+// importance scales a move's weight for a loop, by its share of the hot time.
 func (m *moves) importance(l hot.Loop) float64 {
 	if l.Share == 0 {
 		return 1
 	}
-	return math.Sqrt(l.Share / m.hot.Share)
+	return math.Pow(l.Share/m.hot.Share, 0.75)
 }
 
 // hintRows are the hints to try on loops of each height, the most promising first.

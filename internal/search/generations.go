@@ -3,6 +3,7 @@ package search
 import (
 	"slices"
 
+	"github.com/passtune/passtune/internal/hot"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/recipe"
 )
@@ -16,13 +17,15 @@ type generations struct {
 	surveyor *surveyor
 	starts   []recipe.Recipe
 
-	best     metric.Score // the score to beat
-	present  *plan        // what edits are made on
-	number   int
-	plans    []*plan // of this generation
-	proposed int
-	observed int
-	seen     map[string]bool
+	best       metric.Score // the score to beat
+	present    *plan        // what edits are made on
+	number     int
+	nextSurvey int     // the number of its generation
+	plans      []*plan // of this generation
+	proposed   int
+	observed   int
+	seen       map[string]bool // recipes
+	objects    map[string]bool
 }
 
 // plan is a candidate as a start and edits, so that either can be exchanged.
@@ -37,7 +40,7 @@ type plan struct {
 }
 
 func newGenerations(setup Setup) Strategy {
-	g := &generations{Setup: setup, moves: newMoves(setup), best: setup.Baseline, seen: map[string]bool{}}
+	g := &generations{Setup: setup, moves: newMoves(setup), best: setup.Baseline, nextSurvey: firstSurvey, seen: map[string]bool{}, objects: map[string]bool{}}
 	g.surveyor = newSurveyor(g.moves)
 	for _, r := range setup.Starts {
 		g.starts = append(g.starts, g.moves.prepare(r))
@@ -52,7 +55,9 @@ func newGenerations(setup Setup) Strategy {
 	}
 	if levers := g.moves.levers(g.present.recipe); len(levers) > 0 {
 		g.add(&plan{edits: levers, fresh: levers})
-		g.add(&plan{start: other, edits: levers})
+		if slices.ContainsFunc(g.Hot.Nests(), func(l hot.Loop) bool { return l.Share > 0.5 }) || len(g.Hot.Loops) == 0 {
+			g.add(&plan{start: other, edits: levers})
+		}
 	}
 	return g
 }
@@ -99,30 +104,47 @@ func (g *generations) Observe(result Result) {
 	g.observed++
 }
 
-// surveyEvery says how often a generation is a survey, while loops have settings
-// left to try.
-const surveyEvery = 3
+// The first survey follows the most promising single edits. Each later one waits
+// longer, unless the last led to a gain.
+const (
+	firstSurvey = 2
+	surveySize  = 6
+)
 
 func (g *generations) advance() {
-	last, size := g.plans, max(8, g.Window/2)
+	last := g.plans
 	g.plans, g.proposed, g.observed = nil, 0, 0
 	g.number++
 	if len(last) > 0 && last[0].survey {
-		g.followSurvey(last, size)
+		g.followSurvey(last)
 	} else {
 		g.followTrials(last)
 	}
-	if g.number%surveyEvery == 1 && len(g.surveyor.untried) > 0 {
-		g.planSurvey(size)
+	if g.number >= g.nextSurvey && len(g.surveyor.untried) > 0 {
+		g.nextSurvey = 4 * g.number
+		g.planSurvey()
 		return
+	}
+	// The rival runs in every batch, so one with few new programs wastes runs. Where edits
+	// change little, take more of them, and several at a time.
+	repeats := 0
+	for _, p := range last {
+		if g.objects[p.result.Object] {
+			repeats++
+		}
+		g.objects[p.result.Object] = p.result.Object != ""
+	}
+	size, edits := max(8, g.Window/2), 1
+	if 2*repeats > len(last) && g.moves.opened {
+		size, edits = 2*size, 3
 	}
 	const attempts = 200
 	for i := 0; i < attempts && len(g.plans) < size; i++ {
-		g.addTrial()
+		g.addTrial(1 + g.Random.IntN(edits))
 	}
 }
 
-func (g *generations) addTrial() {
+func (g *generations) addTrial(count int) {
 	// Now and then, see whether the edits do better on another start, or without one of them.
 	if edits := g.present.edits; len(edits) > 0 && g.Random.IntN(12) == 0 {
 		drop := g.Random.IntN(len(edits))
@@ -131,8 +153,12 @@ func (g *generations) addTrial() {
 		}
 		return
 	}
-	if e := g.moves.draw(g.present.recipe); !g.add(g.with(e)) {
-		g.moves.learn(e, noEffect)
+	edits := make([]edit, count)
+	for i := range edits {
+		edits[i] = g.moves.draw(g.present.recipe)
+	}
+	if !g.add(g.with(edits...)) {
+		g.moves.learn(edits[count-1], noEffect)
 	}
 }
 
@@ -153,8 +179,14 @@ func (g *generations) followTrials(last []*plan) {
 		} else if p.result.Score.Better(bar.Eased(-g.Noise)) {
 			hopes = append(hopes, p.fresh...)
 		}
-		if len(p.fresh) == 1 {
-			g.moves.learn(p.fresh[0], outcomeOf(p, parent, won))
+		o := outcomeOf(p, parent, bar, won)
+		for _, e := range p.fresh {
+			if len(p.fresh) == 1 || o != loss {
+				g.moves.learn(e, o)
+			}
+			if won && e.move == nil {
+				g.nextSurvey = min(g.nextSurvey, g.number+2)
+			}
 		}
 	}
 	for n := 1; n <= len(hopes); n++ {
@@ -167,20 +199,22 @@ func (g *generations) followTrials(last []*plan) {
 	}
 }
 
-func outcomeOf(p, parent *plan, won bool) outcome {
+func outcomeOf(p, parent *plan, bar metric.Score, won bool) outcome {
 	switch {
 	case won:
 		return gain
 	case p.result.Object == parent.result.Object:
 		return noEffect
+	case p.result.Score.Better(bar.Eased(0.05)):
+		return slight
 	}
 	return loss
 }
 
-func (g *generations) planSurvey(size int) {
+func (g *generations) planSurvey() {
 	waiting := g.plans // they run in the same batch
 	g.plans = nil
-	for range size {
+	for range surveySize {
 		p := g.with()
 		if p.survey = true; len(g.plans) > 0 { // the first is the control
 			if p.probes = g.surveyor.next(); len(p.probes) == 0 {
@@ -195,8 +229,8 @@ func (g *generations) planSurvey(size int) {
 	g.plans = append(g.plans, waiting...)
 }
 
-// followSurvey tries the leads for real: all, the better half, and the best alone.
-func (g *generations) followSurvey(last []*plan, size int) {
+// followSurvey tries the leads for real: all, the better half, and the best two alone.
+func (g *generations) followSurvey(last []*plan) {
 	var findings []finding
 	for len(last) > 0 && last[0].survey {
 		findings, last = append(findings, finding{last[0].probes, last[0].result.Values}), last[1:]
@@ -207,7 +241,7 @@ func (g *generations) followSurvey(last []*plan, size int) {
 		g.add(g.with(leads...))
 		g.add(g.with(leads[:(len(leads)+1)/2]...))
 	}
-	for _, e := range leads[:min(len(leads), size/2)] {
+	for _, e := range leads[:min(len(leads), 2)] {
 		g.add(g.with(e))
 	}
 }

@@ -18,8 +18,23 @@ type move struct {
 	draw         func(u recipe.Unit, first bool) edit
 	needs        func(recipe.Unit) bool // nil: it suits any
 	lever        bool                   // it may gain so much that it is tried before anything else
+	family       *family                // nil: it stands alone
 	tried        bool
 	gains, tries float64
+}
+
+// family is moves that tend to have an effect, or none, together: the ways to
+// restructure one nest, or to vectorise one loop.
+type family struct{ standing float64 }
+
+func (*moves) newFamily() *family { return &family{1} }
+
+// weight returns the move's prior, less what its family has lost.
+func (mv *move) weight() float64 {
+	if mv.family == nil {
+		return mv.prior
+	}
+	return mv.prior * mv.family.standing
 }
 
 type outcome int
@@ -27,6 +42,7 @@ type outcome int
 const (
 	gain outcome = iota
 	loss
+	slight // a loss too small to show that the edit did what it is for
 	noEffect
 )
 
@@ -38,6 +54,7 @@ type moves struct {
 	random  *rand.Rand
 	all     []*move
 	opening []*move
+	opened  bool // the opening is over
 	tags    int
 }
 
@@ -82,8 +99,8 @@ func (m *moves) add(mv *move) {
 	}
 }
 
-// levers returns the first edit of each move that is one, the least promising
-// first: where two conflict, the later holds.
+// levers returns an edit of each move that is one, the least promising first:
+// where two conflict, the later holds.
 func (m *moves) levers(r recipe.Recipe) (edits []edit) {
 	for _, mv := range slices.Backward(m.opening) {
 		if mv.lever {
@@ -111,16 +128,18 @@ func (m *moves) usual(r recipe.Recipe) recipe.Recipe {
 // as much as a few tries.
 func (mv *move) promise() float64 {
 	const priorTries, gainsPerWeight = 3, 0.04
-	return (mv.gains + priorTries*gainsPerWeight*mv.prior) / (mv.tries + priorTries)
+	return (mv.gains + priorTries*gainsPerWeight*mv.weight()) / (mv.tries + priorTries)
 }
 
 func (m *moves) draw(r recipe.Recipe) edit {
 	suits := func(mv *move) bool { return mv.needs == nil || mv.needs(r.Units[0]) }
-	if i := slices.IndexFunc(m.opening, suits); i >= 0 {
+	slices.SortStableFunc(m.opening, func(a, b *move) int { return cmp.Compare(b.weight(), a.weight()) })
+	if i := slices.IndexFunc(m.opening, suits); i >= 0 && m.opening[i].weight() >= openingWeight {
 		mv := m.opening[i]
 		m.opening = slices.Delete(m.opening, i, i+1)
 		return m.edit(mv, r)
 	}
+	m.opened = true
 	return m.edit(m.pick(func(mv *move) float64 {
 		if !suits(mv) {
 			return 0
@@ -162,10 +181,15 @@ func (m *moves) learn(e edit, o outcome) {
 	case gain:
 		e.move.gains++
 		e.move.tries++
-	case loss:
+	case loss, slight:
 		e.move.tries++
 	case noEffect:
 		e.move.tries += 3
+	}
+	if f := e.move.family; f != nil && o == gain {
+		f.standing = 1
+	} else if f != nil && o != loss {
+		f.standing = max(0.1, f.standing*0.55)
 	}
 }
 

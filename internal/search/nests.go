@@ -12,8 +12,9 @@ const adjustWeight = 14
 
 // addNestMoves adds the moves for one nest. One without a name stands for all.
 func (m *moves) addNestMoves(nest hot.Loop) {
+	family := m.newFamily()
 	for i, t := range m.space.Treatments {
-		m.add(&move{prior: t.Weight * m.importance(nest), lever: i == 0, draw: func(recipe.Unit, bool) edit { return m.treat(nest, t.Stage) }})
+		m.add(&move{prior: t.Weight * m.importance(nest), lever: i == 0, family: family, draw: func(recipe.Unit, bool) edit { return m.treat(nest, t.Stage) }})
 	}
 	usesPolly := func(u recipe.Unit) bool { return treatmentOf(u, nest).Passes.Has(recipe.Polly) }
 	for i, row := range m.space.NestOptions {
@@ -41,6 +42,9 @@ func treatmentOf(u recipe.Unit, nest hot.Loop) recipe.Stage {
 // treatment share a stage.
 func (m *moves) treat(nest hot.Loop, with recipe.Stage) edit {
 	preInline := recipe.Stage{Tag: preInlineStage, Passes: m.read("cgscc(inline,function(sroa,early-cse,simplifycfg,instcombine))")}
+	if m.space.Spare {
+		preInline.Functions = m.hot.Treated
+	}
 	overlaps := func(name recipe.LoopName) bool {
 		return slices.ContainsFunc(m.hot.Loops, func(l hot.Loop) bool { return l.Name == name && l.Overlaps(nest) })
 	}

@@ -13,7 +13,6 @@ import (
 // the time in its own loop. That takes far fewer builds than one change at a time,
 // and shows gains that would be lost in the noise of the whole run.
 type surveyor struct {
-	hot     hot.Map
 	untried []probe // the most promising first
 }
 
@@ -24,26 +23,26 @@ type probe struct {
 	promise float64
 }
 
-// surveyFrom is how many inner loops make surveys worth their while.
-const surveyFrom = 3
+// Surveys are worth their while from surveyFrom inner loops with a share of
+// leastSurveyed or more.
+const (
+	surveyFrom    = 3
+	leastSurveyed = 0.02
+)
 
 func newSurveyor(m *moves) *surveyor {
-	s, inner := &surveyor{hot: m.hot}, 0
+	s, inner := &surveyor{}, 0
 	for _, l := range m.hot.Loops {
-		if l.Height == 0 {
-			inner++
+		if l.Share < leastSurveyed || l.Height > 0 {
+			continue
 		}
+		inner++
 		for _, row := range hintRows {
 			for i, value := range row.values {
-				if row.height == l.Height {
+				if row.height == 0 {
 					s.untried = append(s.untried, probe{l, m.setHint(l, row.hint, value), row.weight / (1 + 0.4*float64(i))})
 				}
 			}
-		}
-	}
-	for _, nest := range m.hot.Nests() {
-		for _, t := range m.space.Treatments[:min(2, len(m.space.Treatments))] {
-			s.untried = append(s.untried, probe{nest, m.treat(nest, t.Stage), t.Weight})
 		}
 	}
 	if inner < surveyFrom {
@@ -53,10 +52,10 @@ func newSurveyor(m *moves) *surveyor {
 	return s
 }
 
-// next returns untried probes for loops that do not overlap.
+// next returns an untried probe for each loop.
 func (s *surveyor) next() (probes []probe) {
 	s.untried = slices.DeleteFunc(s.untried, func(p probe) bool {
-		if slices.ContainsFunc(probes, func(q probe) bool { return q.loop.Overlaps(p.loop) }) {
+		if slices.ContainsFunc(probes, func(q probe) bool { return q.loop.Name == p.loop.Name }) {
 			return false
 		}
 		probes = append(probes, p)
@@ -84,7 +83,7 @@ func (s *surveyor) leads(control map[string]float64, findings []finding) (edits 
 			name := p.loop.Name.String()
 			// The error of a count of samples falls with its root. No time at all means
 			// that the loop lost its lines, or that the run failed.
-			noise := 0.025 / math.Sqrt(p.loop.Share)
+			noise := 0.03 / math.Sqrt(p.loop.Share)
 			if before, after := control[name], f.seconds[name]; after > 0 && after < before*(1-noise) {
 				leads = append(leads, lead{p, before - after})
 			}

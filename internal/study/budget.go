@@ -15,7 +15,7 @@ const forever = 10_000 * time.Hour
 const (
 	cleaningShare      = 0.15
 	noisyCleaningShare = 0.03 // there, cleaning cannot gain
-	raceShare          = 0.14
+	raceShare          = 0.11
 	holdoutShare       = 0.05
 	rankingShare       = 0.04 // this one comes before the search
 )

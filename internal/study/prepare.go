@@ -66,6 +66,7 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 	when := recipe.Conditions{Aim: recipe.Small, Unchecked: s.coverage.Unchecked, OrderOnly: s.OrderOnly}
 	if !s.Objective.Static {
 		when.Aim, s.search.Noise, s.search.Hot = recipe.Fast, race.Margin, s.inScope()
+		when.Spare = s.sparesOthers()
 		ranks := s.goal.Rank(s.setup.Baselines)
 		rank := func(r recipe.Recipe) int { return slices.Index(append(ranks, r.StandardName()), r.StandardName()) }
 		slices.SortStableFunc(s.search.Starts, func(a, b recipe.Recipe) int { return rank(a) - rank(b) })
@@ -73,6 +74,13 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 	s.search.Baseline, s.search.Window = s.baselineScore(), s.Window
 	s.search.Space, err = s.eval.Space(ctx, when)
 	return err
+}
+
+// sparesOthers reports whether the tuned code has time outside --function, which a
+// setting for whole files could make longer with nobody timing it.
+func (s *study) sparesOthers() bool {
+	const negligible = 0.02
+	return s.eval.Timed() != "" && (s.setup.Hot == nil || s.setup.Hot.Others > negligible*s.setup.Hot.Share)
 }
 
 // inScope returns the hot code that may get a treatment of its own.
