@@ -29,6 +29,7 @@ func TestAllowListKeepsResults(t *testing.T) {
 	t.Parallel()
 	programs := map[string][]string{
 		"numeric":    {"testdata/numeric.c"},
+		"nests":      {nestsFile},
 		"shared":     {"testdata/numeric.c", "-fPIC"},
 		"exceptions": {"testdata/exceptions.cpp"},
 	}
@@ -50,6 +51,9 @@ func TestAllowListKeepsResults(t *testing.T) {
 				}
 				random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(name))), 0))
 				units := slices.Concat(r.everyRow(recipe.Small, "Oz", random), r.everyRow(recipe.Fast, "O3", random))
+				if name != "shared" {
+					units = slices.Concat(units, r.everyTreatment(random), r.everyHint(random))
+				}
 				r.checkOutputs(units, want)
 			})
 		}
@@ -96,6 +100,45 @@ func (r rig) everyRow(aim recipe.Aim, level string, random *rand.Rand) []recipe.
 			s.Passes = r.catalogue.Nest(edited)
 			units[to] = units[to].WithStage(stage, s)
 		}
+	}
+	return units
+}
+
+// everyTreatment gives all nests each treatment, and deals the settings of Polly out
+// to the first few.
+func (r rig) everyTreatment(random *rand.Rand) (units []recipe.Unit) {
+	space := r.space(recipe.Fast)
+	adjusted := slices.Repeat([]recipe.Stage{space.Treatments[0].Stage}, 6)
+	for _, row := range space.NestOptions {
+		for i, to := range random.Perm(len(adjusted))[:len(row.Settings())] {
+			if row.Name != "polly-register-tiling" { // a treatment has it; with strips it takes minutes
+				adjusted[to].Options = recipe.WithOption(adjusted[to].Options, row.Settings()[i])
+			}
+		}
+	}
+	for _, t := range space.Treatments {
+		adjusted = append(adjusted, t.Stage)
+	}
+	for _, s := range adjusted {
+		units = append(units, r.treated(s))
+	}
+	return units
+}
+
+// everyHint gives every loop each hint, and then some at random.
+func (r rig) everyHint(random *rand.Rand) (units []recipe.Unit) {
+	loops := must(r.Located(r.Context(), r.program.Sources[0], "O3")).Loops
+	all := []recipe.Hints{{recipe.Unroll: 3}, {recipe.Width: 8}, {recipe.Interleave: 4, recipe.Align: 64}, {recipe.Jam: 4}, {recipe.Distribute: 1, recipe.Width: 2}}
+	for i := range len(all) + 2 {
+		u := r.early(r.level("O3"), recipe.JamPass)
+		for _, l := range loops {
+			hints := all[random.IntN(len(all))]
+			if i < len(all) {
+				hints = all[i]
+			}
+			u = u.WithHints(recipe.LoopName{Function: l.Function, Line: l.Start.Line}, hints)
+		}
+		units = append(units, u)
 	}
 	return units
 }

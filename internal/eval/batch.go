@@ -11,7 +11,6 @@ import (
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/race"
-	"github.com/passtune/passtune/internal/target"
 	"github.com/passtune/passtune/internal/workload"
 )
 
@@ -41,7 +40,7 @@ func (b batch) run(ctx context.Context) {
 	err := each(ctx, b.config.Jobs, len(b.tickets), func(ctx context.Context, i int) (err error) {
 		t := b.tickets[i]
 		// Each candidate so far needs about two runs, and so does the rival.
-		if b.left() < time.Duration(2*i+4)*b.SampleTime(workload.Measured) {
+		if b.left() < time.Duration(2*i+2*race.FewestRounds)*b.SampleTime(workload.Measured) {
 			t.err = ErrOutOfTime
 			return nil
 		}
@@ -126,7 +125,7 @@ func (b batch) courseFor(job Job) course {
 		return course{role: workload.Measured, layouts: 1}
 	}
 	return course{
-		role: workload.Measured, layouts: target.LayoutCycle, first: b.heats % target.LayoutCycle,
+		role: workload.Measured, layouts: maxLayouts, first: b.heats % maxLayouts,
 		stop: b.goal.Objective.Name == metric.Time.Name && !b.goal.Objective.Maximise && len(b.goal.Limits) == 0,
 	}
 }
@@ -134,7 +133,7 @@ func (b batch) courseFor(job Job) course {
 // A candidate has between minRounds and maxRounds, as many as fit in laneTime.
 const (
 	minRounds, maxRounds = 4, 12
-	laneTime             = 500 * time.Millisecond
+	laneTime             = time.Second
 )
 
 func (b batch) time(ctx context.Context, tickets []*ticket, entrants []*entrant) error {
@@ -188,7 +187,7 @@ func (b batch) heat(ctx context.Context, tickets []*ticket, entrants []*entrant,
 	round := b.rounds(ctx, slices.Insert(slices.Clone(entrants), 0, rival), b.courseFor(job))
 	b.heats++
 	b.noise.Goal = b.goal
-	return b.noise.Run(job.Rival.Values, entries, round, func(n int) bool { return n < rounds && (n < 2 || b.left() > 0) })
+	return b.noise.Run(job.Rival.Values, entries, round, func(n int) bool { return n < rounds && (n < race.FewestRounds || b.left() > 0) })
 }
 
 // enterRival keeps one rival's programs, since many heats have the same.

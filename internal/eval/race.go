@@ -46,8 +46,12 @@ func (e *Evaluator) Race(ctx context.Context, builds []*Build, role workload.Rol
 	if err != nil {
 		return nil, err
 	}
-	began := time.Now()
-	return race.Run(len(builds), maxLayouts, e.rounds(ctx, entrants, course{role: role, layouts: maxLayouts}), func(rounds int) bool {
+	// A layout should get a few runs, so that one wild run does not count.
+	began, layouts := time.Now(), maxLayouts
+	if within < time.Duration(3*layouts*len(builds))*e.SampleTime(role) {
+		layouts /= 2
+	}
+	return race.Run(len(builds), layouts, e.rounds(ctx, entrants, course{role: role, layouts: layouts}), func(rounds int) bool {
 		another := time.Since(began) * time.Duration(step) / time.Duration(rounds)
 		return rounds%step != 0 || rounds < MaxRounds && time.Until(deadline) > another
 	})

@@ -31,13 +31,27 @@ type Outcome struct {
 	Out    error
 }
 
-// winErrors is how many standard errors ahead a candidate must be to win. Winners
-// are confirmed later, so it need not be many.
-const winErrors = 2.2
+// FewestRounds is what a candidate needs to win a heat. Two wild runs of the rival
+// in a row do happen.
+const FewestRounds = 3
+
+// winErrors is how many standard errors ahead a candidate must be to win after some
+// rounds. A few can agree by the luck of their layouts, though not on a large gain.
+func winErrors(rounds int) float64 {
+	switch {
+	case rounds < FewestRounds:
+		return 1e6
+	case rounds < 4:
+		return 8
+	case rounds < 8:
+		return 4
+	}
+	return 2.2
+}
 
 // stayErrors is how many it may be behind to stay in after some rounds. From the
 // third on it must be ever further ahead, or it will not win in any likely number.
-func stayErrors(rounds int) float64 { return 0.9 - 0.3*float64(rounds) }
+func stayErrors(rounds int) float64 { return max(-1.5, 0.9-0.3*float64(rounds)) }
 
 // Run races entries in lanes 1 and up against the rival in lane 0, for as long as
 // any is undecided and more says.
@@ -99,8 +113,11 @@ func (h *Heat) judge(o *Outcome, e Entry, rival metric.Values, changes map[strin
 	at := func(errors float64) metric.Values {
 		values := maps.Clone(e.Values)
 		for name, samples := range changes {
-			rounds = len(samples)
-			change := stats.Centre(samples) + errors*max(h.noise(), stats.Spread(samples))/math.Sqrt(float64(rounds))
+			// The first rounds are why it is still in, so they flatter it.
+			if rounds = len(samples); rounds >= 8 {
+				samples = samples[2:]
+			}
+			change := stats.Centre(samples) + errors*max(h.noise(), stats.Spread(samples))/math.Sqrt(float64(len(samples)))
 			values[name] = rival[name] + change*math.Abs(rival[name])
 			if rival[name] == 0 {
 				values[name] = change
@@ -122,11 +139,6 @@ func (h *Heat) judge(o *Outcome, e Entry, rival metric.Values, changes map[strin
 		bar = bar.Eased(-Margin)
 	}
 	o.Values = at(0)
-	// Two rounds can agree by the luck of their layouts, but not on a large gain.
-	errors := winErrors
-	if rounds < 4 {
-		errors *= 4 / float64(rounds)
-	}
-	o.Ahead = rounds > 1 && hoping(-errors).Better(bar)
+	o.Ahead = hoping(-winErrors(rounds)).Better(bar)
 	return !o.Ahead && hoping(stayErrors(rounds)).Better(bar)
 }

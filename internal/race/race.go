@@ -27,8 +27,8 @@ type Round func(number int, lanes []int) ([]Sample, error)
 // Lane is one build's part in a race.
 type Lane struct {
 	Out error
-	// Blocks holds, by metric, the median in each block. Those at one index were
-	// taken side by side in every lane.
+	// Blocks holds, by metric, the lower median in each block, since wild runs are
+	// slow ones. Those at one index were taken side by side in every lane.
 	Blocks map[string][]float64
 }
 
@@ -62,7 +62,7 @@ func Run(lanes, blocks int, round Round, more func(rounds int) bool) ([]Lane, er
 		all[i].Blocks = map[string][]float64{}
 		for name, byBlock := range taken[i] {
 			for _, samples := range byBlock {
-				all[i].Blocks[name] = append(all[i].Blocks[name], stats.Median(samples))
+				all[i].Blocks[name] = append(all[i].Blocks[name], slices.Sorted(slices.Values(samples))[(len(samples)-1)/2])
 			}
 		}
 	}

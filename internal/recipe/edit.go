@@ -69,6 +69,7 @@ func (r Recipe) Without(drop func(i int) bool) Recipe {
 type Part struct {
 	Name   string
 	Option bool
+	Tag    string // of a pass
 }
 
 // Parts lists the passes and options of r.
@@ -86,7 +87,7 @@ func (r Recipe) filter(keep func(Part) bool) Recipe {
 		for j, s := range u.Stages {
 			s.Options = options(s.Options)
 			s.Passes = s.Passes.Rewrite(func(p Pass) []Pass {
-				if keep(Part{Name: p.Name}) {
+				if keep(Part{Name: p.Name, Tag: p.Tag}) {
 					return []Pass{p}
 				}
 				return nil

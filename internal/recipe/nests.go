@@ -28,14 +28,19 @@ type NestRow struct {
 // The ways to put loops in the form that the dependence analyses need. Which of
 // them gets a nest through differs from program to program.
 const (
-	rotated = "sroa,early-cse<memssa>,instcombine,simplifycfg,loop-rotate,instcombine,simplifycfg,indvars,"
-	hoisted = "sroa,early-cse<memssa>,instcombine,simplifycfg,loop-rotate,licm,instcombine,simplifycfg,indvars,"
-	ordered = "sroa,early-cse<memssa>,instcombine,simplifycfg,reassociate,loop-rotate,instcombine,indvars,"
+	tidied  = "sroa,early-cse<memssa>,instcombine,simplifycfg,"
+	narrow  = tidied + "loop-rotate,instcombine,simplifycfg,"
+	rotated = narrow + "indvars,"
+	// For sizes and pointers that the loops read from a struct.
+	hoisted = tidied + "loop-rotate,licm,simple-loop-unswitch<nontrivial>,simplifycfg,instcombine,gvn,indvars,"
+	// For filters, whose two short inner loops Polly cannot both move.
+	unrolled = rotated + "loop-unroll-full,sroa,instcombine,simplifycfg,"
 )
 
 // polly returns options that have Polly take any nest, followed by more.
 func polly(more ...string) (options []string) {
-	for _, option := range slices.Concat([]string{"process-unprofitable", "invariant-load-hoisting", "pattern-matching-based-opts=false"}, more) {
+	always := []string{"process-unprofitable", "invariant-load-hoisting", "delicm-overapproximate-writes", "pattern-matching-based-opts=false"}
+	for _, option := range slices.Concat(always, more) {
 		options = WithOption(options, "-polly-"+option)
 	}
 	return options
@@ -49,11 +54,14 @@ func strips(width int, more ...string) []string {
 
 var nestRows = []NestRow{
 	{rotated + Polly, strips(16, "default-tile-size=64"), 10},
-	{hoisted + Polly, strips(8, "tiling=false"), 6},
-	{ordered + Polly, polly("default-tile-size=32"), 4},
-	{rotated + Polly, polly("register-tiling", "default-tile-size=64"), 2},
-	{rotated + Polly, polly("pattern-matching-based-opts=true"), 3},
-	{rotated + "loop-interchange", []string{"-loop-interchange-threshold=-1000"}, 3},
+	{hoisted + Polly, strips(16, "default-tile-size=64"), 8},
+	{rotated + Polly, polly("default-tile-size=16"), 8},
+	{narrow + Polly, strips(16, "default-tile-size=64"), 6},
+	{unrolled + Polly, strips(16, "tiling=false"), 5},
+	{rotated + "loop-interchange", nil, 5},
+	{rotated + JamPass, []string{"-allow-unroll-and-jam", "-unroll-and-jam-count=4"}, 4},
+	{rotated + Polly, polly("register-tiling", "register-tile-sizes=4,1,1,1", "tiling=false"), 3},
+	{rotated + Polly, polly("pattern-matching-based-opts=true"), 2},
 	{hoisted + "loop-interchange", nil, 1},
 	{rotated + Polly, strips(16, "loopfusion-greedy"), 1},
 	{rotated + Polly, strips(16, "allow-nonaffine"), 1},
@@ -67,6 +75,7 @@ var nestOptionRows = []OptionRow{
 	{Name: "polly-tiling", Values: "false true"},
 	{Name: "polly-tile-sizes", Values: "4,1024,16 16,16,256 256,16,16 8,256,256 1024,64,8"},
 	{Name: "polly-vectorizer", Values: "none stripmine"},
+	{Name: "polly-isl-arg", Values: "--no-schedule-serialize-sccs"},
 	{Name: "polly-stmt-granularity", Values: "store"},
 	{Name: "polly-loopfusion-greedy", Values: "true false"},
 	{Name: "polly-register-tiling", Values: "true false"},

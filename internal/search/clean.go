@@ -3,6 +3,7 @@ package search
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/passtune/passtune/internal/recipe"
 )
@@ -25,9 +26,9 @@ type attempt struct {
 	version int
 }
 
-// NewCleaner starts on r. With little time, options should go first: they are the
-// search's own, and most passes are the level's.
-func NewCleaner(r recipe.Recipe, optionsFirst bool) *Cleaner {
+// NewCleaner starts on r. With keepLevel, the level's own passes stay unless they
+// rarely do anything.
+func NewCleaner(r recipe.Recipe, keepLevel bool) *Cleaner {
 	c := &Cleaner{whole: r, parts: r.Parts(), removed: map[int]bool{}, needed: map[int]int{}, version: 1}
 	var rare, passes, options []int
 	for i, part := range c.parts {
@@ -36,7 +37,7 @@ func NewCleaner(r recipe.Recipe, optionsFirst bool) *Cleaner {
 			options = append(options, i)
 		case part.RarelyActive():
 			rare = append(rare, i)
-		default:
+		case !keepLevel || strings.HasPrefix(part.Tag, addedTag):
 			passes = append(passes, i)
 		}
 	}
@@ -45,11 +46,8 @@ func NewCleaner(r recipe.Recipe, optionsFirst bool) *Cleaner {
 	}
 	// Late passes go first: trying without them reuses the most work.
 	slices.Reverse(passes)
-	first, second := slices.Chunk(passes, 2), slices.Chunk(options, 1)
-	if optionsFirst {
-		first, second = second, first
-	}
-	c.todo = slices.AppendSeq(slices.AppendSeq(c.todo, first), second)
+	c.todo = slices.AppendSeq(c.todo, slices.Chunk(passes, 2))
+	c.todo = slices.AppendSeq(c.todo, slices.Chunk(options, 1))
 	return c
 }
 

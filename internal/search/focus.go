@@ -78,7 +78,7 @@ func (m *moves) addSpeedMoves() {
 		m.addNestMoves(nest)
 	}
 	for _, l := range m.hot.Loops {
-		vectoriser := m.newFamily()
+		vectoriser := m.newFamily(l)
 		for _, row := range hintRows {
 			family := vectoriser
 			if row.hint != recipe.Width && row.hint != recipe.Interleave {
@@ -121,7 +121,7 @@ var hintRows = []struct {
 }
 
 func (m *moves) setHint(l hot.Loop, hint recipe.Hint, value int) edit {
-	jam := recipe.NewPass(recipe.JamPass, recipe.JamPass)
+	jam := recipe.NewPass(recipe.JamPass, m.newTag())
 	return edit{apply: func(u recipe.Unit) (recipe.Unit, bool) {
 		hints := u.HintsOf(l.Name)
 		hints[hint] = value

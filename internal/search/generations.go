@@ -158,7 +158,7 @@ func (g *generations) addTrial(count int) {
 		edits[i] = g.moves.draw(g.present.recipe)
 	}
 	if !g.add(g.with(edits...)) {
-		g.moves.learn(edits[count-1], noEffect)
+		g.moves.learn(edits[count-1], repeated)
 	}
 }
 

@@ -25,9 +25,13 @@ type move struct {
 
 // family is moves that tend to have an effect, or none, together: the ways to
 // restructure one nest, or to vectorise one loop.
-type family struct{ standing float64 }
+type family struct {
+	standing float64
+	patience float64 // the share of its standing that it keeps after an edit without effect
+}
 
-func (*moves) newFamily() *family { return &family{1} }
+// newFamily is the more patient, the more important the loop.
+func (m *moves) newFamily(l hot.Loop) *family { return &family{1, 0.5 + 0.35*m.importance(l)} }
 
 // weight returns the move's prior, less what its family has lost.
 func (mv *move) weight() float64 {
@@ -44,6 +48,7 @@ const (
 	loss
 	slight // a loss too small to show that the edit did what it is for
 	noEffect
+	repeated // the recipe has been tried
 )
 
 // moves chooses edits: first every promising move once, then by their record.
@@ -183,13 +188,13 @@ func (m *moves) learn(e edit, o outcome) {
 		e.move.tries++
 	case loss, slight:
 		e.move.tries++
-	case noEffect:
+	case noEffect, repeated:
 		e.move.tries += 3
 	}
 	if f := e.move.family; f != nil && o == gain {
 		f.standing = 1
-	} else if f != nil && o != loss {
-		f.standing = max(0.1, f.standing*0.55)
+	} else if f != nil && (o == slight || o == noEffect) {
+		f.standing = max(0.1, f.standing*f.patience)
 	}
 }
 
@@ -200,9 +205,12 @@ func (m *moves) forget() {
 	}
 }
 
+// addedTag starts the tag of a pass that the search has added.
+const addedTag = "+"
+
 func (m *moves) newTag() string {
 	m.tags++
-	return fmt.Sprint("+", m.tags)
+	return fmt.Sprint(addedTag, m.tags)
 }
 
 func choose[T any](random *rand.Rand, items []T) T { return items[random.IntN(len(items))] }

@@ -12,7 +12,7 @@ const adjustWeight = 14
 
 // addNestMoves adds the moves for one nest. One without a name stands for all.
 func (m *moves) addNestMoves(nest hot.Loop) {
-	family := m.newFamily()
+	family := m.newFamily(nest)
 	for i, t := range m.space.Treatments {
 		m.add(&move{prior: t.Weight * m.importance(nest), lever: i == 0, family: family, draw: func(recipe.Unit, bool) edit { return m.treat(nest, t.Stage) }})
 	}

@@ -104,11 +104,13 @@ func TestAutoKeepsUncheckedCodeStandard(t *testing.T) {
 func TestCleanerLeavesOnlyWhatIsNeeded(t *testing.T) {
 	// Either of sroa and gvn will do, and dse is needed only while inline is there.
 	asGood := func(r recipe.Recipe) bool {
-		has := func(name string) bool { return slices.Contains(r.Parts(), recipe.Part{Name: name}) }
+		has := func(name string) bool {
+			return slices.ContainsFunc(r.Parts(), func(p recipe.Part) bool { return p.Name == name })
+		}
 		return has("globalopt") && (has("sroa") || has("gvn")) && (has("dse") || !has("inline"))
 	}
 	for _, window := range []int{1, 3, 10} {
-		cleaner := NewCleaner(setup(t, 0).Starts[0], window == 3)
+		cleaner := NewCleaner(setup(t, 0).Starts[0], false)
 		var open []recipe.Recipe
 		for {
 			if len(open) < window {

@@ -17,7 +17,11 @@ func (s *study) advice(r *Result) (notes []string) {
 		if w.Slower && w.Holdout {
 			add("the hold-out %q got SLOWER; add a --run like it, so that the search sees such input", w.Command)
 		} else if w.Slower {
-			add("the workload %q got SLOWER; to rule that out, add --limit '%s.%d<=1.02x'", w.Command, w.Metric, w.Number)
+			bound := "<=1.02x"
+			if w.Tuned < w.Baseline {
+				bound = ">=0.98x"
+			}
+			add("the workload %q got SLOWER; to rule that out, add --limit '%s.%d%s'", w.Command, w.Metric, w.Number, bound)
 		}
 	}
 	const tooShort, tooLittle = 5 * time.Millisecond, 0.5

@@ -93,6 +93,7 @@ const cleaningWindow = 3
 
 // clean drops the passes and options without which c is no worse, for as long as
 // the budget allows. Where a metric is noisy, the code must stay the very same.
+// A recipe for speed keeps its level's passes, so that cold code keeps its treatment.
 func (s *study) clean(ctx context.Context, c store.Candidate) (store.Candidate, error) {
 	if earlier, err := s.record.Cleaned(); err != nil {
 		return c, err
@@ -107,7 +108,7 @@ func (s *study) clean(ctx context.Context, c store.Candidate) (store.Candidate, 
 	}
 	queue := s.eval.NewQueue(limited, goal, cleaningWindow)
 	defer queue.Close()
-	cleaner := search.NewCleaner(c.Recipe, s.goal.Noisy())
+	cleaner := search.NewCleaner(c.Recipe, !s.Objective.Static)
 	for {
 		for queue.Len() < cleaningWindow {
 			r, ok := cleaner.Propose()

@@ -231,6 +231,7 @@ func (s *study) byWorkload(ctx context.Context, b *eval.Build, lane race.Lane, r
 	if compare(runs, lane, rival, false); len(holdouts) == 0 {
 		return all, nil
 	}
+	s.progress.Best = b.Values[s.Objective.Name]
 	s.phase("timing the hold-outs")
 	lanes, err := s.eval.Race(ctx, []*eval.Build{b, s.baselines[s.baseline]}, workload.Holdout, s.holdoutStep(), s.holdoutTime())
 	if err != nil {
