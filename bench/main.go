@@ -31,10 +31,10 @@ var corpus = []program{
 	{name: "stb_sprintf", rounds: 30},
 	{name: "stb_image_write", rounds: 8},
 	{name: "stb_truetype", rounds: 8},
-	{name: "stb_image", rounds: 3},
+	{name: "stb_image", rounds: 10},
 	{name: "doctest", rounds: 60},
 	{name: "enough", rounds: 32, setAside: true},
-	{name: "stb_ds", rounds: 7, setAside: true},
+	{name: "stb_ds", rounds: 10, setAside: true},
 	{name: "stb_image_resize", rounds: 20, setAside: true},
 	{name: "stb_vorbis", rounds: 16, setAside: true},
 }

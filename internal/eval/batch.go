@@ -147,11 +147,12 @@ func (b batch) time(ctx context.Context, tickets []*ticket, entrants []*entrant)
 	}
 	for i, o := range outcomes {
 		r := &tickets[i].result
-		if errors.Is(o.Out, workload.ErrSlow) {
+		switch {
+		case errors.Is(o.Out, workload.ErrSlow):
 			r.Score = metric.Worst
-		} else if o.Out != nil {
+		case o.Out != nil:
 			_ = tickets[i].note(o.Out)
-		} else {
+		default:
 			maps.Copy(r.Values, b.goal.Wanted(o.Values))
 			r.Score, r.Complete = b.goal.Score(r.Values), o.Ahead
 		}

@@ -1,9 +1,6 @@
 package recipe
 
-import (
-	"fmt"
-	"slices"
-)
+import "slices"
 
 // Polly is the name of LLVM's polyhedral optimiser in a recipe, whatever the
 // version in use calls it.
@@ -48,23 +45,23 @@ func polly(more ...string) (options []string) {
 
 // strips has Polly move a strip of a parallel loop innermost, where LLVM can
 // vectorise it without reordering any sum.
-func strips(width int, more ...string) []string {
-	return polly(append(more, "vectorizer=stripmine", fmt.Sprint("prevect-width=", width))...)
+func strips(more ...string) []string {
+	return polly(append(more, "vectorizer=stripmine", "prevect-width=16")...)
 }
 
 var nestRows = []NestRow{
-	{rotated + Polly, strips(16, "default-tile-size=64"), 10},
-	{hoisted + Polly, strips(16, "default-tile-size=64"), 8},
+	{rotated + Polly, strips("default-tile-size=64"), 10},
+	{hoisted + Polly, strips("default-tile-size=64"), 8},
 	{rotated + Polly, polly("default-tile-size=16"), 8},
-	{narrow + Polly, strips(16, "default-tile-size=64"), 6},
-	{unrolled + Polly, strips(16, "tiling=false"), 5},
+	{narrow + Polly, strips("default-tile-size=64"), 6},
+	{unrolled + Polly, strips("tiling=false"), 5},
 	{rotated + "loop-interchange", nil, 5},
 	{rotated + JamPass, []string{"-allow-unroll-and-jam", "-unroll-and-jam-count=4"}, 4},
 	{rotated + Polly, polly("register-tiling", "register-tile-sizes=4,1,1,1", "tiling=false"), 3},
 	{rotated + Polly, polly("pattern-matching-based-opts=true"), 2},
 	{hoisted + "loop-interchange", nil, 1},
-	{rotated + Polly, strips(16, "loopfusion-greedy"), 1},
-	{rotated + Polly, strips(16, "allow-nonaffine"), 1},
+	{rotated + Polly, strips("loopfusion-greedy"), 1},
+	{rotated + Polly, strips("allow-nonaffine"), 1},
 	{hoisted + "loop-flatten", nil, 0.5},
 }
 
@@ -103,9 +100,10 @@ func (u Unit) jamsEarly() (jams bool) {
 	var vectorised []Stage
 	for _, s := range u.Stages {
 		for _, pass := range s.Passes.Leaves() {
-			if pass.Name == "loop-vectorize" {
+			switch pass.Name {
+			case "loop-vectorize":
 				vectorised = append(vectorised, s)
-			} else if pass.Name == JamPass {
+			case JamPass:
 				if jams = true; slices.ContainsFunc(vectorised, func(t Stage) bool { return !s.excludes(t) }) {
 					return false
 				}

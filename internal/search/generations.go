@@ -170,13 +170,13 @@ func (g *generations) followTrials(last []*plan) {
 	var hopes []edit
 	for _, p := range last {
 		won := p.result.Complete && p.result.Score.Better(bar)
-		// While no plan has reached the best standard build, any clear step toward it will do.
 		const step = 0.03
-		if won && p.result.Score.Better(g.best) {
-			g.present, g.best = p, p.result.Score
-		} else if g.best == g.Baseline && p.result.Score.Better(g.present.result.Score.Eased(-step)) && p.result.Score.Cost < metric.Worst.Cost {
-			g.present = p
-		} else if p.result.Score.Better(bar.Eased(-g.Noise)) {
+		switch score := p.result.Score; {
+		case won && score.Better(g.best):
+			g.present, g.best = p, score
+		case g.best == g.Baseline && score != metric.Worst && score.Better(g.present.result.Score.Eased(-step)):
+			g.present = p // while nothing beats the best standard build, any clear step toward it will do
+		case score.Better(bar.Eased(-g.Noise)):
 			hopes = append(hopes, p.fresh...)
 		}
 		o := outcomeOf(p, parent, bar, won)

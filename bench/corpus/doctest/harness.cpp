@@ -12,6 +12,15 @@ TEST_CASE("numbers") {
   }
 }
 
+TEST_CASE("checks that pass") {
+  doctest::String word = "a word that is too long to be kept inline";
+  EACH_ROUND for (int i = 0; i < 1000; i++) {
+    CHECK(i < 1000);
+    CHECK(i / 10.0 == doctest::Approx(i * 0.1));
+    CHECK(word + "s" != word);
+  }
+}
+
 TEST_SUITE("text") {
   TEST_CASE("subcases" * doctest::may_fail()) {
     doctest::String text = "a text that is too long to be kept inline";
@@ -28,7 +37,7 @@ TEST_CASE("exceptions") {
 }
 
 int main() {
-  EACH_ROUND for (const char *argument : {"--reporters=console", "--reporters=xml", "--list-test-cases", "--test-case=num*", "--order-by=name"}) {
+  for (const char *argument : {"--reporters=console", "--reporters=xml", "--list-test-cases", "--test-case=num*", "--order-by=name"}) {
     const char *arguments[] = {"tests", argument};
     doctest::Context(2, arguments).run();
   }

@@ -12,8 +12,10 @@ static void work(void) {
   long total = 0;
   for (int i = 0; i < 30000; i++) {
     int key = next_random() % 4000;
-    char name[32];
-    sprintf(name, "name %d", key);
+    static char names[4000][16];
+    char *name = names[key];
+    if (!*name)
+      sprintf(name, "name %d", key);
     arrput(array, key);
     total += hmget(numbers, key) + shgeti(copies, name);
     if (i % 3 == 2 || i > 24000) {
