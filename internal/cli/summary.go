@@ -133,7 +133,9 @@ func printWorkloads(to io.Writer, c study.Config, r *study.Result) {
 		if w.Holdout {
 			kind = "hold-out"
 		}
-		if w.Interval == nil {
+		if w.Baseline == 0 && r.Function != "" {
+			gain = "it does not call " + r.Function
+		} else if w.Interval == nil && w.Baseline > 0 {
 			gain += " (from one run)"
 		}
 		fmt.Fprintf(table, "%s %d: %.40s\t%s\t%s\t%s\n", kind, w.Number, strings.Join(strings.Fields(w.Command), " "), m.Format(w.Baseline), m.Format(w.Tuned), gain)
@@ -159,16 +161,20 @@ func hotSpots(r *study.Result) string {
 		return ""
 	}
 	var spots []string
+	whole := 1.0
+	if r.Function != "" {
+		whole = r.Hot.Share
+	}
 	for _, l := range r.Hot.Loops {
 		if l.Height == 0 {
-			spots = append(spots, fmt.Sprintf("%s:%d %.0f%%", eval.Readable(l.Name.Function), l.Name.Line, 100*l.Share))
+			spots = append(spots, fmt.Sprintf("%s:%d %.0f%%", eval.Readable(l.Name.Function), l.Name.Line, 100*l.Share/whole))
 		}
 	}
 	kind := "loops"
 	if len(spots) == 0 {
 		kind = "functions"
 		for _, f := range r.Hot.Functions {
-			spots = append(spots, fmt.Sprintf("%s %.0f%%", eval.Readable(f.Name), 100*f.Share))
+			spots = append(spots, fmt.Sprintf("%s %.0f%%", eval.Readable(f.Name), 100*f.Share/whole))
 		}
 	}
 	if len(spots) == 0 {

@@ -33,8 +33,7 @@ func tuneCommand() *cobra.Command {
 			"Every flag may also stand in " + configFile + ".",
 		Example: "  passtune tune --objective size main.c parser.c --run '{program} sample.txt' -- -Iinclude -lm\n" +
 			"  passtune tune --harness bench.c --limit 'size<=O2' --budget 5m codec.c",
-		Annotations: map[string]string{onInterrupt: "; the same command resumes the study"},
-		RunE:        t.run,
+		RunE: t.run,
 	}
 	t.register(cmd)
 	f := cmd.Flags()
@@ -58,6 +57,9 @@ func (t *tuneFlags) run(cmd *cobra.Command, args []string) error {
 	progress := newProgress(os.Stderr, t.study)
 	result, err := study.Tune(cmd.Context(), t.study, progress.update)
 	progress.close()
+	if _, gone := os.Stat(t.study.Out); gone == nil {
+		cmd.Annotations = map[string]string{onInterrupt: "; the same command resumes the study"}
+	}
 	if err != nil {
 		return failed(err)
 	}

@@ -95,7 +95,7 @@ const forever = 10_000 * time.Hour
 func (b batch) prepare(ctx context.Context, t *ticket) (*entrant, error) {
 	if t.job.Survey {
 		t.result.Score = metric.Worst
-		return b.sampled(ctx, t.job.Recipe)
+		return b.sampled(ctx, t.job.Recipe, nil)
 	}
 	object, hopeful, err := b.compile(ctx, b.goal, t.job, &t.result)
 	if err != nil || !hopeful {

@@ -11,6 +11,7 @@ import (
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/hot"
 	"github.com/passtune/passtune/internal/ir"
+	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/recipe"
 )
@@ -23,7 +24,7 @@ func unable(err error) bool {
 
 // Samples returns where a standard build spends its time, as far as can be told.
 func (e *Evaluator) Samples(ctx context.Context, r recipe.Recipe) ([]hot.Sample, error) {
-	n, err := e.sampled(ctx, r)
+	n, err := e.sampled(ctx, r, e.focus)
 	var samples [][]hot.Sample
 	if err == nil {
 		defer n.remove()
@@ -36,6 +37,19 @@ func (e *Evaluator) Samples(ctx context.Context, r recipe.Recipe) ([]hot.Sample,
 		return nil, err
 	}
 	return samples[0], nil
+}
+
+// LoopsKey identifies where the loops are. A source can change that, which recipes
+// go by, and compile to the same code.
+func (e *Evaluator) LoopsKey(ctx context.Context) (string, error) {
+	modules, err := e.modules(ctx, "O3", e.builder.Located)
+	var key memo.Key
+	for _, m := range modules {
+		for _, l := range m.Loops {
+			key = key.With(l.Function, fmt.Sprint(l.Start, l.Directed))
+		}
+	}
+	return key.String(), err
 }
 
 // Hot finds the hot code among the checked functions or, with --function, among
@@ -58,16 +72,20 @@ func (e *Evaluator) Hot(ctx context.Context, level string, samples []hot.Sample,
 	if len(e.focus) == 0 {
 		return all, nil
 	}
-	wanted := ir.Callees(modules, e.focus...)
-	maps.DeleteFunc(wanted, func(name string, _ bool) bool { return !checked[name] })
-	// A callee's time is the function's only if it is not inlined somewhere else.
-	samples = slices.Clone(samples)
+	// Samples also show what it calls through pointers.
+	wanted, samples := ir.Callees(modules, e.focus...), slices.Clone(samples)
 	for i, s := range samples {
-		inside := slices.ContainsFunc(s.Frames, func(f hot.Frame) bool { return slices.Contains(e.focus, f.Function) })
-		if len(s.Frames) > 0 && !inside && !wanted[s.Frames[len(s.Frames)-1].Function] {
+		if !s.InFocus {
 			samples[i].Frames = nil
+			continue
+		}
+		for _, f := range s.Frames {
+			if wanted[f.Function] = true; slices.Contains(e.focus, f.Function) {
+				break
+			}
 		}
 	}
+	maps.DeleteFunc(wanted, func(name string, _ bool) bool { return !checked[name] })
 	m := hot.Find(modules, samples, wanted, checked)
 	m.Others, m.Treated = all.Share-m.Share, hot.WithHosts(modules, wanted, checked)
 	return m, nil

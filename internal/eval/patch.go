@@ -91,8 +91,11 @@ func (e *Evaluator) withPragmas(ctx context.Context, u recipe.Unit, widths bool)
 		}
 		for _, m := range modules {
 			for _, l := range m.Loops {
-				path := strings.TrimPrefix(filepath.Clean(l.File), e.Program.Dir+"/")
-				if hinted.Name.Matches(l) && hinted.Hints.Pragma() != "" && filepath.IsLocal(path) && !strings.ContainsAny(path, ";\n\t") {
+				if !hinted.Name.Matches(l) || hinted.Hints.Pragma() == "" {
+					continue
+				}
+				path, _ := filepath.EvalSymlinks(l.File) // a #line may name a file that is not here
+				if path = strings.TrimPrefix(path, e.Program.Dir+"/"); filepath.IsLocal(path) && !strings.ContainsAny(path, ";\n\t") {
 					if pragmas[path] == nil {
 						pragmas[path] = map[ir.Place]string{}
 					}
@@ -103,7 +106,10 @@ func (e *Evaluator) withPragmas(ctx context.Context, u recipe.Unit, widths bool)
 	}
 	files := map[string]pragma.File{}
 	for path, wanted := range pragmas {
-		old, _ := os.ReadFile(path) // a #line may name a file that is not here
+		old, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
 		if edited, inserted := pragma.Insert(old, wanted); inserted > 0 {
 			files[path] = pragma.File{Old: old, New: edited}
 		}

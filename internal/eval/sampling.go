@@ -29,7 +29,8 @@ const (
 	samplingTime   = 300 * time.Millisecond
 	shortestPeriod = 60 * time.Microsecond
 	sampleRoom     = 1 << 17
-	outside        = math.MaxUint32 // the offset of code in shared libraries
+	outside        = math.MaxInt32 // the offset of code in shared libraries
+	inFocus        = 1 << 31       // added to an offset
 )
 
 func (e *Evaluator) samplingPeriod() time.Duration {
@@ -37,7 +38,7 @@ func (e *Evaluator) samplingPeriod() time.Duration {
 }
 
 // sampled builds r with line tables and the sampler.
-func (e *Evaluator) sampled(ctx context.Context, r recipe.Recipe) (*entrant, error) {
+func (e *Evaluator) sampled(ctx context.Context, r recipe.Recipe, focus []string) (*entrant, error) {
 	sampler, err := e.samplers.Do(memo.Key{}, func() (string, error) {
 		// The CPU clock follows threads and breaks no sleep, but ticks far more slowly.
 		clock := "CLOCK_MONOTONIC"
@@ -49,7 +50,7 @@ func (e *Evaluator) sampled(ctx context.Context, r recipe.Recipe) (*entrant, err
 	if err != nil {
 		return nil, err
 	}
-	object, err := e.object(ctx, r, !r.Spelled(), build.Probes{Lines: true})
+	object, err := e.object(ctx, r, !r.Spelled(), build.Probes{Lines: true, Timed: focus})
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +117,7 @@ func (e *Evaluator) locate(ctx context.Context, program string, hits map[uint32]
 	offsets := slices.Sorted(maps.Keys(hits))
 	var addresses []byte
 	for _, offset := range offsets {
-		addresses = fmt.Appendf(addresses, "%#x\n", start+uint64(offset))
+		addresses = fmt.Appendf(addresses, "%#x\n", start+uint64(offset&^inFocus))
 	}
 	args := []string{e.Toolchain.Path("llvm-symbolizer"), "--obj=" + program, "--output-style=JSON", "--no-demangle", "--no-debuginfod"}
 	text, err := proc.Tool{Args: args, Stdin: addresses, Env: []string{"LLVM_SYMBOLIZER_OPTS="}}.Run(ctx)
@@ -135,7 +136,8 @@ func (e *Evaluator) locate(ctx context.Context, program string, hits map[uint32]
 			return nil, fmt.Errorf("llvm-symbolizer's answer: %w", err)
 		}
 		s := &samples[i]
-		if s.Seconds = float64(hits[offset]) * seconds; offset == outside {
+		s.Seconds, s.InFocus = float64(hits[offset])*seconds, offset&inFocus != 0
+		if offset&^inFocus == outside {
 			continue
 		}
 		for _, symbol := range answer.Symbol {

@@ -21,6 +21,7 @@ type Frame struct {
 type Sample struct {
 	Frames  []Frame // its function, and then those that this is inlined into
 	Seconds float64
+	InFocus bool // the one function to tune was under way
 }
 
 // Map says where the time goes. Shares are of the whole run, and lists have the

@@ -39,7 +39,9 @@ var (
 		Name: "time", Unit: "seconds",
 		scales: map[string]float64{"s": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6},
 		format: func(v float64) string {
-			if v < 1 {
+			if v < 1e-3 {
+				return fmt.Sprintf("%.2f µs", v*1e6)
+			} else if v < 1 {
 				return fmt.Sprintf("%.2f ms", v*1e3)
 			}
 			return fmt.Sprintf("%.3f s", v)

@@ -20,6 +20,7 @@ type generations struct {
 	best       metric.Score // the score to beat
 	present    *plan        // what edits are made on
 	number     int
+	stale      int     // results since the last new program
 	nextSurvey int     // the number of its generation
 	plans      []*plan // of this generation
 	proposed   int
@@ -88,7 +89,7 @@ func (g *generations) with(edits ...edit) *plan {
 }
 
 func (g *generations) Propose(float64) (Request, bool) {
-	if g.observed == len(g.plans) {
+	if g.observed == len(g.plans) && g.observed > 0 {
 		g.advance()
 	}
 	if g.proposed == len(g.plans) {
@@ -133,6 +134,11 @@ func (g *generations) advance() {
 			repeats++
 		}
 		g.objects[p.result.Object] = p.result.Object != ""
+	}
+	if g.stale += repeats; repeats < len(last) {
+		g.stale = 0
+	} else if g.stale > patience && len(g.plans) == 0 {
+		return
 	}
 	size, edits := max(8, g.Window/2), 1
 	if 2*repeats > len(last) && g.moves.opened {

@@ -35,6 +35,9 @@ func (s *study) advice(r *Result) (notes []string) {
 	if len(r.Stopped) > 0 {
 		add("to save time, -%s were stopped once they were far behind, and so their output was not compared", strings.Join(r.Stopped, ", -"))
 	}
+	if len(s.Until) > 0 && s.ledger.Evaluations == 0 && s.done() {
+		add("-%s already meets --until, so nothing was searched", r.Baseline)
+	}
 	if s.pace == eval.Minimal {
 		add("%s", s.tooLong())
 	} else if s.ledger.Evaluations == 0 && r.Complete && !s.done() {

@@ -21,7 +21,8 @@ import (
 // Result is result.json.
 type Result struct {
 	Format    int                      `json:"format"`
-	Complete  bool                     `json:"complete"` // false: the best so far of a study that has not ended
+	Complete  bool                     `json:"complete"`        // false: the best so far of a study that has not ended
+	Study     string                   `json:"study,omitempty"` // its key in the record
 	LLVM      string                   `json:"llvm"`
 	Target    string                   `json:"target"`
 	Seed      uint64                   `json:"seed"`
@@ -102,7 +103,7 @@ func (r *Result) JSON() ([]byte, error) {
 
 func (s *study) result(w winner, complete bool) *Result {
 	r := &Result{
-		Format: 1, Complete: complete, LLVM: s.eval.Toolchain.Version, Target: s.eval.Program.Machine.Triple,
+		Format: 1, Complete: complete, Study: s.id, LLVM: s.eval.Toolchain.Version, Target: s.eval.Program.Machine.Triple,
 		Seed: s.Seed, Objective: s.Objective.String(), Limits: []string{}, Units: map[string]string{},
 		Baselines: s.baselineValues(), Baseline: s.baseline,
 		Best:   Best{Metrics: w.Values, Improved: w.improved, Validated: !s.Eval.NoRun, Interval: w.interval, Profile: w.Recipe.Profile},
@@ -171,6 +172,13 @@ func (s *study) deliver(ctx context.Context, w winner, complete bool) (*Result, 
 		file{build.ProgramFile, program, 0o777},
 		file{ResultFile, summary, 0o666},
 	)...)
+}
+
+// holdsConfirmed reports whether the folder holds a gain that this study has confirmed.
+func (s *study) holdsConfirmed() bool {
+	var result Result
+	summary, _ := os.ReadFile(filepath.Join(s.folder.path, ResultFile))
+	return json.Unmarshal(summary, &result) == nil && result.Study == s.id && result.Complete && result.Best.Improved
 }
 
 // profileFiles returns the profile that r needs, and the removal of any other.

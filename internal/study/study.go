@@ -80,6 +80,7 @@ type study struct {
 	folder    *folder
 	eval      *eval.Evaluator
 	record    *store.Study
+	id        string // its key
 	setup     setup
 	pace      eval.Pace
 	goal      metric.Goal
@@ -165,9 +166,11 @@ func (s *study) prepare(ctx context.Context) (err error) {
 	if s.pace == eval.Minimal {
 		return s.bind(s.baselineValues())
 	}
-	key := s.key()
+	if s.id, err = s.key(ctx); err != nil {
+		return err
+	}
 	s.setup = setup{Window: s.Window}
-	resumed, err := s.folder.store.Setup(key, &s.setup)
+	resumed, err := s.folder.store.Setup(s.id, &s.setup)
 	if err != nil {
 		return err
 	}
@@ -195,16 +198,23 @@ func (s *study) prepare(ctx context.Context) (err error) {
 	}
 	first, err := s.search.Starts[0].MarshalText()
 	if err == nil {
-		s.record, err = s.folder.store.Study(key, s.setup, first)
+		s.record, err = s.folder.store.Study(s.id, s.setup, first)
+	}
+	if err == nil && resumed && s.goal.Noisy() && s.holdsConfirmed() {
+		s.delivered = metric.Unbeatable // only another race may replace it
 	}
 	return err
 }
 
 // key identifies a study. The budget is no part of it, so that a larger one goes on.
-func (s *study) key() string {
+func (s *study) key(ctx context.Context) (string, error) {
 	key := memo.Key{}.With(s.eval.Key(), s.Objective.String(), s.Strategy, fmt.Sprint(s.OrderOnly, s.Seed, s.Eval.NoRun))
-	if !s.Objective.Static {
-		key = key.With(string(s.Scope), fmt.Sprint(s.NoProfile))
+	if s.usesLevers() {
+		loops, err := s.eval.LoopsKey(ctx)
+		if err != nil {
+			return "", err
+		}
+		key = key.With(loops, string(s.Scope), fmt.Sprint(s.NoProfile))
 	}
 	for _, l := range s.Limits {
 		key = key.With(l.Text)
@@ -212,7 +222,7 @@ func (s *study) key() string {
 	for _, m := range s.goal.Metrics() {
 		key = key.With(m.Name)
 	}
-	return key.String()
+	return key.String(), nil
 }
 
 func (s *study) baselineValues() map[string]metric.Values {

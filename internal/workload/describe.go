@@ -31,7 +31,7 @@ func (s *Set) Notes() []string {
 		if w.blind {
 			notes = append(notes, fmt.Sprintf("the workload %q passes even when the program fails, so it checks nothing", w.Command))
 		} else if s.silent(w) {
-			notes = append(notes, fmt.Sprintf("the workload %q prints nothing, so only its exit status is checked; print results, or name files with --output", w.Command))
+			notes = append(notes, fmt.Sprintf("the workload %q prints nothing that is compared, so only its exit status is checked; print results, or name files with --output", w.Command))
 		}
 		if len(w.strays) > 0 {
 			notes = append(notes, fmt.Sprintf("the workload %q writes files that are not checked (%.200s); name those that matter with --output",

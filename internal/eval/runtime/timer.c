@@ -1,10 +1,10 @@
 /* Times the functions that call passtune_enter and passtune_leave. Only a thread's
- * outermost call counts. The trace is the three numbers below. */
+ * outermost call is timed, though all are counted. The trace is the three numbers below. */
 #include <stdint.h>
 #include <time.h>
 
 static struct totals { int64_t nanoseconds, calls, unfinished; } *totals;
-static __thread int64_t depth, entered;
+static __thread int64_t depth, entered, calls;
 
 static int64_t now(void) {
   struct timespec t;
@@ -19,6 +19,7 @@ __attribute__((constructor(101))) static void share_totals(void) {
 }
 
 void passtune_enter(void) {
+  calls++;
   if (depth++ == 0)
     entered = now();
 }
@@ -26,7 +27,8 @@ void passtune_enter(void) {
 void passtune_leave(void) {
   if (--depth == 0 && totals) {
     add(&totals->nanoseconds, now() - entered);
-    add(&totals->calls, 1);
+    add(&totals->calls, calls);
+    calls = 0;
   }
 }
 
