@@ -96,6 +96,10 @@ var optionRows = []OptionRow{
 	{Name: "unroll-count", Values: "4 2 8", Weights: Weights{0, 5}, Pass: "loop-unroll"},
 	{Name: "unroll-runtime-multi-exit", Weights: Weights{0, 2}, Tier: Experimental, Pass: "loop-unroll"},
 	{Name: "pgso", Values: "false", Weights: Weights{0, 3}},
+	{Name: "unroll-allow-peeling", Values: "false", Weights: Weights{0, 1}},
+	{Name: "unroll-full-max-count", Values: "4", Weights: Weights{0, 1.5}},
+	{Name: "enable-unswitch-cost-multiplier", Values: "false", Weights: Weights{0, 2}},
+	{Name: "profile-summary-cutoff-hot", Values: "999900", Weights: Weights{0, 1.5}},
 	{Name: "unswitch-threshold", Values: "500 0", Weights: Weights{0, 2}},
 	// The vectorisers.
 	{Name: "slp-threshold", Values: "10 2 -2 1000", Weights: Weights{3, 3}, Pass: "slp-vectorizer"},
@@ -135,6 +139,8 @@ var optionRows = []OptionRow{
 	{Name: "disable-x86-lea-opt", Weights: Weights{1, 0}, Codegen: true},
 	{Name: "x86-br-merging-base-cost", Values: "0 -1 6", Weights: Weights{2, 1}, Codegen: true},
 	{Name: "x86-cmov-converter", Values: "false", Weights: Weights{0.7, 9}, Codegen: true},
+	{Name: "x86-cmov-converter-threshold", Values: "12", Weights: Weights{0, 1.5}, Codegen: true},
+	{Name: "misched-cyclicpath", Values: "false", Weights: Weights{0, 1}, Codegen: true},
 	{Name: "x86-cmov-converter-force-all", Weights: Weights{0, 3}, Codegen: true},
 	{Name: "x86-cmov-converter-force-mem-operand", Values: "false", Weights: Weights{0, 1}, Codegen: true},
 	{Name: "disable-cgp-select2branch", Weights: Weights{0, 2}, Codegen: true},
@@ -178,5 +184,7 @@ var optionRows = []OptionRow{
 	{Name: "greedy-reverse-local-assignment", Weights: Weights{3, 0.5}, Codegen: true, Tier: Experimental},
 	{Name: "split-spill-mode", Values: "size default", Weights: Weights{1, 0}, Codegen: true, Tier: Experimental},
 	{Name: "aggressive-ext-opt", Weights: Weights{1, 0}, Codegen: true, Tier: Experimental},
+	{Name: "disable-select-optimize", Values: "false", Weights: Weights{0, 3}, Codegen: true, Tier: Experimental},
+	{Name: "post-RA-scheduler", Weights: Weights{0, 1.5}, Codegen: true, Tier: Experimental},
 	{Name: "x86-early-ifcvt", Weights: Weights{1, 2}, Codegen: true, Tier: Experimental},
 }

@@ -21,6 +21,7 @@ type generations struct {
 	present    *plan        // what edits are made on
 	number     int
 	stale      int     // results since the last new program
+	began      float64 // the share of the budget that was spent before it
 	nextSurvey int     // the number of its generation
 	plans      []*plan // of this generation
 	proposed   int
@@ -88,9 +89,10 @@ func (g *generations) with(edits ...edit) *plan {
 	return &plan{start: g.present.start, edits: slices.Concat(g.present.edits, edits), fresh: edits}
 }
 
-func (g *generations) Propose(float64) (Request, bool) {
+func (g *generations) Propose(spent float64) (Request, bool) {
 	if g.observed == len(g.plans) && g.observed > 0 {
-		g.advance()
+		g.advance(spent - g.began)
+		g.began = spent
 	}
 	if g.proposed == len(g.plans) {
 		return Request{}, false
@@ -106,13 +108,16 @@ func (g *generations) Observe(result Result) {
 }
 
 // The first survey follows the most promising single edits. Each later one waits
-// longer, unless the last led to a gain.
+// longer, unless the last led to a gain. A survey's builds start from the front end,
+// so where generations are dear it waits for all the opening's cheaper edits.
 const (
-	firstSurvey = 2
-	surveySize  = 6
+	dearGeneration = 0.08
+	firstSurvey    = 2
+	surveySize     = 6
 )
 
-func (g *generations) advance() {
+// advance plans a generation, after one that took a share of the budget.
+func (g *generations) advance(took float64) {
 	last := g.plans
 	g.plans, g.proposed, g.observed = nil, 0, 0
 	g.number++
@@ -121,7 +126,7 @@ func (g *generations) advance() {
 	} else {
 		g.followTrials(last)
 	}
-	if g.number >= g.nextSurvey && len(g.surveyor.untried) > 0 {
+	if g.number >= g.nextSurvey && len(g.surveyor.untried) > 0 && (took < dearGeneration || g.moves.opened) {
 		g.nextSurvey = 4 * g.number
 		g.planSurvey()
 		return

@@ -78,6 +78,9 @@ func (s *study) searchTimeLeft() time.Duration {
 	if !s.Objective.Static {
 		cleaning = s.share(noisyCleaningShare)
 	}
+	if !s.Objective.Static && len(s.ledger.stairs) == 0 { // so far there is nothing to confirm
+		return s.timeLeft() - s.confirmationTime() + s.raceTime()/2
+	}
 	return s.timeLeft() - min(cleaning, cleaningCost*each) - s.confirmationTime()
 }
 
