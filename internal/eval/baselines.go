@@ -55,6 +55,8 @@ func (e *Evaluator) Baselines(ctx context.Context, goal metric.Goal, pace Pace) 
 	names := []string{referenceLevel, "O3", "Os", "Oz", "O1", "O0"} // the likely fastest first
 	if pace == Minimal {
 		names = names[:2]
+	} else if e.hasLTO() && pace == Hurried {
+		names = slices.Insert(names, 2, "O3-lto")
 	} else if e.hasLTO() {
 		names = slices.Insert(names, 2, "O3-lto", "O2-lto", "Os-lto", "Oz-lto")
 	}

@@ -34,13 +34,23 @@ func (b batch) left() time.Duration {
 	return time.Until(b.deadline)
 }
 
+// sampleTime is about how long a candidate's part in a round takes. It falls with the
+// rival's time where slow candidates are stopped.
+func (b batch) sampleTime() time.Duration {
+	job, reference := b.tickets[0].job, b.SampleTime(workload.Measured)
+	if !b.courseFor(job).stop || b.timer != "" {
+		return reference
+	}
+	return min(reference, tooSlow(time.Duration(job.Rival.Values[metric.Time.Name]*float64(time.Second))))
+}
+
 // run gives every ticket its result or an error.
 func (b batch) run(ctx context.Context) {
 	entrants := make([]*entrant, len(b.tickets))
 	err := each(ctx, b.config.Jobs, len(b.tickets), func(ctx context.Context, i int) (err error) {
 		t := b.tickets[i]
 		// Each candidate so far needs about two runs, and so does the rival.
-		if b.left() < time.Duration(2*i+2*race.FewestRounds)*b.SampleTime(workload.Measured) {
+		if b.left() < time.Duration(2*i+2*race.FewestRounds)*b.sampleTime() {
 			t.err = ErrOutOfTime
 			return nil
 		}
@@ -137,7 +147,7 @@ const (
 )
 
 func (b batch) time(ctx context.Context, tickets []*ticket, entrants []*entrant) error {
-	most := int(max(minRounds, min(laneTime/b.SampleTime(workload.Measured), maxRounds)))
+	most := int(max(minRounds, min(laneTime/b.sampleTime(), maxRounds)))
 	var outcomes []race.Outcome
 	var err error
 	if job := tickets[0].job; job.Rival == nil {
@@ -181,14 +191,22 @@ func (b batch) heat(ctx context.Context, tickets []*ticket, entrants []*entrant,
 	if err != nil {
 		return nil, err
 	}
-	entries := make([]race.Entry, len(tickets))
+	outcomes := make([]race.Outcome, len(tickets))
+	lanes := []*entrant{rival}
+	var entries []race.Entry
 	for i, t := range tickets {
-		entries[i] = race.Entry{Values: t.result.Values, Cutoff: t.job.Cutoff}
+		if outcomes[i].Values = job.Rival.Values; entrants[i].code != rival.code {
+			lanes, entries = append(lanes, entrants[i]), append(entries, race.Entry{Values: t.result.Values, Cutoff: t.job.Cutoff})
+		}
 	}
-	round := b.rounds(ctx, slices.Insert(slices.Clone(entrants), 0, rival), b.courseFor(job))
+	round := b.rounds(ctx, lanes, b.courseFor(job))
 	b.heats++
 	b.noise.Goal = b.goal
-	return b.noise.Run(job.Rival.Values, entries, round, func(n int) bool { return n < rounds && (n < race.FewestRounds || b.left() > 0) })
+	raced, err := b.noise.Run(job.Rival.Values, entries, round, func(n int) bool { return n < rounds && (n < race.FewestRounds || b.left() > 0) })
+	for lane, o := range raced {
+		outcomes[slices.Index(entrants, lanes[lane+1])] = o
+	}
+	return outcomes, err
 }
 
 // enterRival keeps one rival's programs, since many heats have the same.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/stats"
@@ -22,6 +23,7 @@ import (
 type entrant struct {
 	dir      string
 	runtime  string // of its probe, if it has one
+	code     memo.Key
 	exact    metric.Values
 	programs map[int]string // by layout
 	took     time.Duration  // its last timed run
@@ -32,7 +34,7 @@ func (e *Evaluator) newEntrant(object target.Object, runtime string) (*entrant, 
 	if err != nil {
 		return nil, err
 	}
-	n := &entrant{dir: dir, runtime: runtime, exact: staticValues(object), programs: map[int]string{}}
+	n := &entrant{dir: dir, runtime: runtime, code: object.Code(), exact: staticValues(object), programs: map[int]string{}}
 	return n, os.WriteFile(filepath.Join(dir, build.ObjectFile), object.Bytes, 0o600)
 }
 

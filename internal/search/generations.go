@@ -47,19 +47,20 @@ func newGenerations(setup Setup) Strategy {
 	for _, r := range setup.Starts {
 		g.starts = append(g.starts, g.moves.prepare(r))
 	}
-	g.present = &plan{result: Result{Score: metric.Worst}}
+	g.present = &plan{recipe: g.starts[0], result: Result{Score: metric.Worst}}
+	// With long runs there may be time for only the first.
+	levers := g.moves.levers(g.present.recipe)
+	if len(levers) > 0 {
+		g.add(&plan{edits: levers, fresh: levers})
+	}
 	g.add(&plan{})
-	g.present.recipe = g.plans[0].recipe
 	// A profile misleads LLVM about loops that Polly makes, and may about others.
 	other := slices.IndexFunc(g.starts, func(r recipe.Recipe) bool { return (r.Profile == "") != (g.starts[0].Profile == "") })
 	if other = max(other, min(1, len(g.starts)-1)); other > 0 {
 		g.add(&plan{start: other})
 	}
-	if levers := g.moves.levers(g.present.recipe); len(levers) > 0 {
-		g.add(&plan{edits: levers, fresh: levers})
-		if slices.ContainsFunc(g.Hot.Nests(), func(l hot.Loop) bool { return l.Share > 0.5 }) || len(g.Hot.Loops) == 0 {
-			g.add(&plan{start: other, edits: levers})
-		}
+	if len(levers) > 0 && (len(g.Hot.Loops) == 0 || slices.ContainsFunc(g.Hot.Nests(), func(l hot.Loop) bool { return l.Share > 0.5 })) {
+		g.add(&plan{start: other, edits: levers})
 	}
 	return g
 }

@@ -33,7 +33,7 @@ func (s *study) advice(r *Result) (notes []string) {
 		}
 	}
 	if len(r.Stopped) > 0 {
-		add("to save time, -%s were stopped once they were far behind, and so their output was not compared", strings.Join(r.Stopped, ", -"))
+		add("to save time, standard builds that fell far behind were stopped, and their output was not compared: -%s", strings.Join(r.Stopped, ", -"))
 	}
 	if len(s.Until) > 0 && s.ledger.Evaluations == 0 && s.done() {
 		add("-%s already meets --until, so nothing was searched", r.Baseline)

@@ -84,6 +84,14 @@ func (s *study) searchTimeLeft() time.Duration {
 	return s.timeLeft() - min(cleaning, cleaningCost*each) - s.confirmationTime()
 }
 
+func (s *study) cleaningTime() time.Duration {
+	left := max(s.timeLeft()-s.confirmationTime(), s.share(0.02))
+	if s.Objective.Static || s.Budget == 0 {
+		return left
+	}
+	return min(left, s.share(2*noisyCleaningShare))
+}
+
 // grace is how long after the search's end a batch of timed runs may take to finish.
 func (s *study) grace() time.Duration {
 	if !s.goal.Noisy() {

@@ -100,7 +100,7 @@ func (s *study) clean(ctx context.Context, c store.Candidate) (store.Candidate, 
 	} else if earlier != nil && !c.Score.Better(earlier.Score) {
 		c = *earlier
 	}
-	limited, cancel := context.WithTimeout(ctx, max(s.timeLeft()-s.confirmationTime(), s.share(0.02)))
+	limited, cancel := context.WithTimeout(ctx, s.cleaningTime())
 	defer cancel()
 	goal := s.goal
 	if goal.Noisy() { // nothing is run
