@@ -58,7 +58,7 @@ var nestRows = []NestRow{
 	{rotated + "loop-interchange", nil, 5},
 	{rotated + JamPass, []string{"-allow-unroll-and-jam", "-unroll-and-jam-count=4"}, 4},
 	{rotated + Polly, polly("register-tiling", "register-tile-sizes=4,1,1,1", "tiling=false"), 3},
-	{rotated + Polly, polly("pattern-matching-based-opts=true"), 2},
+	{rotated + Polly, polly("pattern-matching-based-opts=true"), 1},
 	{hoisted + "loop-interchange", nil, 1},
 	{rotated + Polly, strips("loopfusion-greedy"), 1},
 	{rotated + Polly, strips("allow-nonaffine"), 1},
