@@ -59,6 +59,7 @@ type bench struct {
 	tc       *toolchain.Toolchain
 	results  *results
 	only     []string
+	stride   int // the suites for speed take one program in so many
 	seed     int
 	// How much each suite does.
 	budget, memoryBudget   time.Duration
@@ -88,17 +89,20 @@ func main() {
 }
 
 func run(ctx context.Context) (err error) {
-	b := bench{budget: time.Minute, memoryBudget: 10 * time.Minute, stream: 200, placeboStudies: 20}
+	b := bench{budget: time.Minute, memoryBudget: 10 * time.Minute, stream: 200, placeboStudies: 20, stride: 1}
 	passtune := flag.String("passtune", "bin/passtune", "the executable to measure")
 	out := flag.String("out", "bench-out", "where results are kept; a run on the same executable resumes")
 	llvm := flag.String("llvm", "", "the LLVM to use (default the newest)")
 	only := flag.String("only", "", "the programs to run, with commas; dev for all that are not set aside")
 	chosen := flag.String("suites", "size,kernels,time,placebo,engine,memory", "the suites to run")
-	quick := flag.Bool("quick", false, "a quarter of the budget, shorter streams and a one-minute memory study")
+	quick := flag.Bool("quick", false, "a quarter of the budget, fewer programs for speed, shorter streams and a one-minute memory study")
 	flag.IntVar(&b.seed, "seed", 1, "the seed of the studies and the streams")
 	flag.Parse()
 	if *quick {
 		b.budget, b.memoryBudget, b.stream, b.placeboStudies = 15*time.Second, time.Minute, 40, 4
+		if *only == "" {
+			b.stride = 6
+		}
 	}
 	if b.only, err = selectPrograms(*only); err != nil {
 		return err

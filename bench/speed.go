@@ -19,8 +19,8 @@ func (b *bench) speed(ctx context.Context, title string, programs []program) err
 	fmt.Printf("\nSpeed of %s after %s, against the best standard build\n\n", title, b.budget)
 	fmt.Println("| program | set aside | baseline | ms | tuned | faster by | 95% interval | over -O3 | pragmas alone | candidates | seconds |\n|---|---|---|--:|--:|--:|--:|--:|--:|--:|--:|")
 	var all, aside, overO3 []float64
-	for _, p := range programs {
-		if !slices.Contains(b.only, p.name) {
+	for i, p := range programs {
+		if i%b.stride != 0 || !slices.Contains(b.only, p.name) {
 			continue
 		}
 		if err := os.Setenv("ROUNDS", fmt.Sprint(p.rounds)); err != nil {
