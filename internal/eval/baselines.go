@@ -53,11 +53,12 @@ func (e *Evaluator) hasLTO() bool { return e.whole && e.host.UsesLLD() }
 // The map that it returns also gets those that AddProfiled makes.
 func (e *Evaluator) Baselines(ctx context.Context, goal metric.Goal, pace Pace) (map[string]*Build, error) {
 	names := []string{referenceLevel, "O3", "Os", "Oz", "O1", "O0"} // the likely fastest first
-	if pace == Minimal {
+	switch {
+	case pace == Minimal:
 		names = names[:2]
-	} else if e.hasLTO() && pace == Hurried {
+	case e.hasLTO() && pace == Hurried:
 		names = slices.Insert(names, 2, "O3-lto")
-	} else if e.hasLTO() {
+	case e.hasLTO():
 		names = slices.Insert(names, 2, "O3-lto", "O2-lto", "Os-lto", "Oz-lto")
 	}
 	if err := e.buildStandard(ctx, names); err != nil {
