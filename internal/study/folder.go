@@ -75,7 +75,7 @@ func (f *folder) close() error {
 	defer f.lock.Close()
 	empty, _ := f.store.Empty()
 	err := f.store.Close()
-	if empty {
+	if empty && !f.has(ResultFile) { // without the record, the next command would refuse the folder
 		_ = os.Remove(filepath.Join(f.path, recordFile))
 		if f.made {
 			_ = os.Remove(f.path)
