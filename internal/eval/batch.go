@@ -29,7 +29,7 @@ type batch struct {
 
 func (b batch) left() time.Duration {
 	if b.deadline.IsZero() {
-		return forever
+		return Forever
 	}
 	return time.Until(b.deadline)
 }
@@ -93,12 +93,13 @@ func (b batch) run(ctx context.Context) {
 // hundred times as long as -O3, and the whole batch would wait.
 func (b batch) patience(job Job) time.Duration {
 	if b.deadline.IsZero() || job.Rival == nil {
-		return forever
+		return Forever
 	}
 	return 1500*time.Millisecond + 8*b.reference.Took + 3*b.workloads.Duration(workload.Screen) + b.left()/50
 }
 
-const forever = 10_000 * time.Hour
+// Forever stands for the time left when there is no deadline.
+const Forever = 10_000 * time.Hour
 
 // prepare builds and screens a candidate. It returns nil if the result is known
 // without timing it.

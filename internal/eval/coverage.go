@@ -24,26 +24,25 @@ type Coverage struct {
 // Coverage finds the functions that no workload checks, among those that the
 // front end makes at any of the levels.
 func (e *Evaluator) Coverage(ctx context.Context, levels []string) (Coverage, error) {
-	sources := e.Program.Sources
-	modules := make([]ir.Module, len(levels)*len(sources))
-	err := each(ctx, e.config.Jobs, len(modules), func(ctx context.Context, i int) (err error) {
-		modules[i], err = e.builder.IR(ctx, sources[i%len(sources)], levels[i/len(sources)])
+	byLevel := make([][]ir.Module, len(levels))
+	err := each(ctx, e.config.Jobs/len(e.Program.Sources)+1, len(levels), func(ctx context.Context, i int) (err error) {
+		byLevel[i], err = e.modules(ctx, levels[i], e.builder.IR)
 		return err
 	})
 	if err != nil {
 		return Coverage{}, err
 	}
-	checked, err := e.checked(ctx, modules[:len(sources)])
+	checked, err := e.checked(ctx, byLevel[0])
 	if err != nil {
 		return Coverage{}, err
 	}
 	all, unchecked := map[string]bool{}, map[string]bool{}
-	for i, m := range modules {
+	for i, m := range slices.Concat(byLevel...) {
 		for _, f := range m.Functions {
 			if f.Borrowed {
 				continue
 			}
-			if all[f.Name] = true; !checked[identity(f, i%len(sources))] {
+			if all[f.Name] = true; !checked[identity(f, i%len(byLevel[0]))] {
 				unchecked[f.Name] = true
 			}
 		}

@@ -69,15 +69,13 @@ func (e *Evaluator) startTimer(ctx context.Context) (err error) {
 		return err
 	}
 	var all timerTotals
-	for _, w := range e.workloads.Of(workload.Measured) {
-		err := e.workloads.Trace(ctx, program, w, func(trace []byte) error {
-			t := readTotals(trace)
-			all = timerTotals{all.Nanoseconds + t.Nanoseconds, all.Calls + t.Calls, all.Unfinished + t.Unfinished}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
+	err = e.traceAll(ctx, program, func(trace []byte) error {
+		t := readTotals(trace)
+		all = timerTotals{all.Nanoseconds + t.Nanoseconds, all.Calls + t.Calls, all.Unfinished + t.Unfinished}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	switch name := e.config.Function; {
 	case all.Calls == 0:

@@ -8,9 +8,6 @@ import (
 	"github.com/passtune/passtune/internal/workload"
 )
 
-// forever stands for the time left when there is no budget.
-const forever = 10_000 * time.Hour
-
 // What comes after the search may take these shares of the budget.
 const (
 	cleaningShare      = 0.15
@@ -52,7 +49,7 @@ func (s *study) choosePace() eval.Pace {
 
 func (s *study) timeLeft() time.Duration {
 	if s.Budget == 0 {
-		return forever
+		return eval.Forever
 	}
 	return s.Budget - time.Since(s.began)
 }

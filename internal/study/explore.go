@@ -33,7 +33,7 @@ func (s *study) explore(ctx context.Context) (err error) {
 
 	searching, stop := context.WithCancel(ctx)
 	defer stop()
-	timer := time.AfterFunc(forever, stop)
+	timer := time.AfterFunc(eval.Forever, stop)
 	defer timer.Stop()
 	queue := s.eval.NewQueue(searching, s.goal, s.Window)
 	defer queue.Close()
@@ -76,12 +76,10 @@ func (s *study) rival() *eval.Rival {
 	if !s.goal.Noisy() {
 		return nil
 	}
-	if !s.Objective.Static && s.ledger.bestScore().Better(s.baselineScore()) {
-		best := s.ledger.stairs[len(s.ledger.stairs)-1]
-		return &eval.Rival{Recipe: best.Recipe, Values: best.Values}
+	if base := s.baselines[s.baseline]; s.Objective.Static {
+		return &eval.Rival{Recipe: base.Recipe, Values: base.Values}
 	}
-	base := s.baselines[s.baseline]
-	return &eval.Rival{Recipe: base.Recipe, Values: base.Values}
+	return s.leader()
 }
 
 // fill tops up the open requests to the window's size.
@@ -128,7 +126,7 @@ func (s *study) note(ctx context.Context, a asked, result eval.Result) error {
 
 func (s *study) climb(c store.Candidate) {
 	s.ledger.stairs = append(s.ledger.stairs, c)
-	s.progress.Best = s.bestValues()[s.Objective.Name]
+	s.progress.Best = s.leader().Values[s.Objective.Name]
 }
 
 // done reports whether the search has had its evaluations or met --until.
@@ -136,13 +134,15 @@ func (s *study) done() bool {
 	if s.Evaluations > 0 && s.ledger.Evaluations >= s.Evaluations {
 		return true
 	}
-	return len(s.Until) > 0 && metric.Goal{Limits: slices.Concat(s.Until, s.goal.Limits)}.Score(s.bestValues()).Excess == 0
+	return len(s.Until) > 0 && metric.Goal{Limits: slices.Concat(s.Until, s.goal.Limits)}.Score(s.leader().Values).Excess == 0
 }
 
-// bestValues returns the measurements of the best build so far, tuned or standard.
-func (s *study) bestValues() metric.Values {
+// leader returns the best build so far, tuned or standard.
+func (s *study) leader() *eval.Rival {
 	if s.ledger.bestScore().Better(s.baselineScore()) {
-		return s.ledger.stairs[len(s.ledger.stairs)-1].Values
+		best := s.ledger.stairs[len(s.ledger.stairs)-1]
+		return &eval.Rival{Recipe: best.Recipe, Values: best.Values}
 	}
-	return s.baselines[s.baseline].Values
+	base := s.baselines[s.baseline]
+	return &eval.Rival{Recipe: base.Recipe, Values: base.Values}
 }

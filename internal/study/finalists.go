@@ -68,19 +68,23 @@ func (s *study) fallBack(ctx context.Context) (*eval.Build, error) {
 	if s.timeLeft() < s.finalistTime {
 		return base, nil
 	}
-	_, err := s.eval.Finalist(ctx, base.Recipe)
+	rebuilt, err := s.eval.Finalist(ctx, base.Recipe)
+	if err == nil {
+		rebuilt.Values = base.Values
+		return rebuilt, nil
+	}
 	if f := failure.Of(err); f != nil && f.Class == failure.NotReproducible {
 		s.notes = append(s.notes, "with these flags even plain clang does not build the same bytes twice, so rebuild.sh will not either")
 		return base, nil
 	} else if f != nil {
 		return nil, fmt.Errorf("the standard build -%s no longer passes the workloads; have the sources changed meanwhile?\n%s", s.baseline, f.Detail)
 	}
-	return base, err
+	return nil, err
 }
 
 // unmet explains that nothing keeps to the limits.
 func (s *study) unmet() error {
-	nearest := s.bestValues()
+	nearest := s.leader().Values
 	var lines []string
 	for _, l := range s.goal.Limits {
 		lines = append(lines, fmt.Sprintf("  %s: the bound is %s, and the nearest build has %s", l.Text, l.Format(l.Bound), l.Format(nearest[l.Name])))

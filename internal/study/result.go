@@ -174,11 +174,14 @@ func (s *study) deliver(ctx context.Context, w winner, complete bool) (*Result, 
 	)...)
 }
 
-// holdsConfirmed reports whether the folder holds a gain that this study has confirmed.
-func (s *study) holdsConfirmed() bool {
+// confirmed returns the folder's result, if that is a gain which this study has confirmed.
+func (s *study) confirmed() *Result {
 	var result Result
 	summary, _ := os.ReadFile(filepath.Join(s.folder.path, ResultFile))
-	return json.Unmarshal(summary, &result) == nil && result.Study == s.id && result.Complete && result.Best.Improved
+	if json.Unmarshal(summary, &result) == nil && result.Study == s.id && result.Complete && result.Best.Improved {
+		return &result
+	}
+	return nil
 }
 
 // profileFiles returns the profile that r needs, and the removal of any other.

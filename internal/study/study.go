@@ -125,7 +125,7 @@ func Tune(ctx context.Context, config Config, show func(Progress)) (result *Resu
 		return nil, err
 	}
 	if s.pace == eval.Minimal {
-		return s.deliver(ctx, winner{Build: s.baselines[s.baseline]}, true)
+		return s.withoutSearch(ctx)
 	}
 	if err = s.explore(ctx); err == nil {
 		result, err = s.conclude(ctx)
@@ -137,6 +137,15 @@ func Tune(ctx context.Context, config Config, show func(Progress)) (result *Resu
 		return nil, errors.Join(ctx.Err(), s.checkpoint(last))
 	}
 	return result, err
+}
+
+// withoutSearch delivers the baseline, unless a larger budget has done better.
+func (s *study) withoutSearch(ctx context.Context) (*Result, error) {
+	if earlier := s.confirmed(); earlier != nil {
+		earlier.Notes = append(earlier.Notes, "this budget allows no search, so the folder keeps the result of an earlier command")
+		return earlier, nil
+	}
+	return s.deliver(ctx, winner{Build: s.baselines[s.baseline]}, true)
 }
 
 func (s *study) phase(name string) {
@@ -163,11 +172,11 @@ func (s *study) prepare(ctx context.Context) (err error) {
 	if s.baselines, err = s.eval.Baselines(ctx, s.goal, s.pace); err != nil {
 		return err
 	}
-	if s.pace == eval.Minimal {
-		return s.bind(s.baselineValues())
-	}
 	if s.id, err = s.key(ctx); err != nil {
 		return err
+	}
+	if s.pace == eval.Minimal {
+		return s.bind(s.baselineValues())
 	}
 	s.setup = setup{Window: s.Window}
 	resumed, err := s.folder.store.Setup(s.id, &s.setup)
@@ -200,7 +209,7 @@ func (s *study) prepare(ctx context.Context) (err error) {
 	if err == nil {
 		s.record, err = s.folder.store.Study(s.id, s.setup, first)
 	}
-	if err == nil && resumed && s.goal.Noisy() && s.holdsConfirmed() {
+	if err == nil && resumed && s.goal.Noisy() && s.confirmed() != nil {
 		s.delivered = metric.Unbeatable // only another race may replace it
 	}
 	return err
