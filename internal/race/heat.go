@@ -35,6 +35,9 @@ type Outcome struct {
 // in a row do happen.
 const FewestRounds = 3
 
+// manyRounds are enough for wild runs to be the minority.
+const manyRounds = 8
+
 // winErrors is how many standard errors ahead a candidate must be to win after some
 // rounds. A few can agree by the luck of their layouts, though not on a large gain.
 func winErrors(rounds int) float64 {
@@ -43,7 +46,7 @@ func winErrors(rounds int) float64 {
 		return 1e6
 	case rounds < 4:
 		return 8
-	case rounds < 8:
+	case rounds < manyRounds:
 		return 4
 	}
 	return 2.2
@@ -110,14 +113,17 @@ func (h *Heat) noise() float64 {
 // judge updates an outcome, and reports whether it is still open.
 func (h *Heat) judge(o *Outcome, e Entry, rival metric.Values, changes map[string][]float64) bool {
 	rounds := 0
-	at := func(errors float64) metric.Values {
+	at := func(errors float64, toWin bool) metric.Values {
 		values := maps.Clone(e.Values)
 		for name, samples := range changes {
 			// The first rounds are why it is still in, so they flatter it.
-			if rounds = len(samples); rounds >= 8 {
+			spread := stats.Spread(samples)
+			if rounds = len(samples); rounds >= manyRounds {
 				samples = samples[2:]
+			} else if toWin && rounds > 1 { // a slow spell of the machine can hit the rival in most of a few
+				spread = max(spread, stats.Deviation(samples))
 			}
-			change := stats.Centre(samples) + errors*max(h.noise(), stats.Spread(samples))/math.Sqrt(float64(len(samples)))
+			change := stats.Centre(samples) + errors*max(h.noise(), spread)/math.Sqrt(float64(len(samples)))
 			values[name] = rival[name] + change*math.Abs(rival[name])
 			if rival[name] == 0 {
 				values[name] = change
@@ -127,8 +133,8 @@ func (h *Heat) judge(o *Outcome, e Entry, rival metric.Values, changes map[strin
 	}
 	// hoping returns the score with so many standard errors in the candidate's favour,
 	// or against it if they are fewer than none.
-	hoping := func(errors float64) metric.Score {
-		a, b := h.Goal.Score(at(-errors)), h.Goal.Score(at(errors))
+	hoping := func(errors float64, toWin bool) metric.Score {
+		a, b := h.Goal.Score(at(-errors, toWin)), h.Goal.Score(at(errors, toWin))
 		if a.Better(b) == (errors > 0) {
 			return a
 		}
@@ -138,7 +144,7 @@ func (h *Heat) judge(o *Outcome, e Entry, rival metric.Values, changes map[strin
 	if !h.Goal.Objective.Static {
 		bar = bar.Eased(-Margin)
 	}
-	o.Values = at(0)
-	o.Ahead = hoping(-winErrors(rounds)).Better(bar)
-	return !o.Ahead && hoping(stayErrors(rounds)).Better(bar)
+	o.Values = at(0, false)
+	o.Ahead = hoping(-winErrors(rounds), true).Better(bar)
+	return !o.Ahead && hoping(stayErrors(rounds), false).Better(bar)
 }

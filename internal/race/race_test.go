@@ -127,3 +127,19 @@ func TestALaneThatIsOutRunsNoMore(t *testing.T) {
 		t.Errorf("%+v after %d runs, %v", lanes, runs, err)
 	}
 }
+
+func TestASlowSpellOfTheRivalWinsNoHeat(t *testing.T) {
+	h := Heat{Goal: metric.Goal{Objective: metric.Objective{Metric: metric.Time}}}
+	rival := metric.Values{"time": 1}
+	round := func(n int, _ []int) ([]Sample, error) {
+		slowed := 1.0
+		if n == 1 || n == 2 {
+			slowed = 1.4
+		}
+		return []Sample{{Values: metric.Values{"time": slowed}}, {Values: rival}}, nil
+	}
+	outcomes, err := h.Run(rival, []Entry{{Values: metric.Values{}, Cutoff: h.Goal.Score(rival)}}, round, func(n int) bool { return n < 12 })
+	if err != nil || outcomes[0].Ahead {
+		t.Errorf("an equal candidate won: %v, %v", outcomes, err)
+	}
+}

@@ -31,6 +31,9 @@ func Centre(samples []float64) float64 {
 	return Median(middles)
 }
 
+// Deviation returns the standard deviation of at least two samples.
+func Deviation(samples []float64) float64 { return stat.StdDev(samples, nil) }
+
 // Spread estimates the standard deviation from the median deviation, and so is not
 // moved far by a few wild samples.
 func Spread(samples []float64) float64 {
