@@ -21,8 +21,8 @@ type PassRow struct {
 // design and survives the differential test in internal/build.
 //
 // Kept out because they change meaning or gave wrong programs: attributor*,
-// bounds-checking, internalize, lower-atomic, lower-invoke, normalize, strip*,
-// structurizecfg and the sanitisers. Kept out so that no search removes them:
+// bounds-checking, internalize, lower-atomic, lower-invoke, normalize, scalarizer,
+// strip*, structurizecfg and the sanitisers. Kept out so that no search removes them:
 // always-inline, coro-*, ee-instrument, lower-constant-intrinsics.
 var passRows = []PassRow{
 	{Name: "simplifycfg", Weights: Weights{3, 2}, Remove: Weights{2, 1}, Params: []string{
@@ -94,7 +94,6 @@ var passRows = []PassRow{
 	{Name: "mergereturn", Tier: Experimental, Weights: Weights{0.3, 0}},
 	{Name: "break-crit-edges", Tier: Experimental, Weights: Weights{0.7, 0.2}},
 	{Name: "reg2mem", Tier: Experimental, Weights: Weights{0.5, 0}},
-	{Name: "scalarizer", Tier: Experimental, Weights: Weights{0.3, 0.3}},
 	{Name: "loop-reduce", Tier: Experimental, Weights: Weights{1, 0.5}},
 	{Name: "dfa-jump-threading", Tier: Experimental, Weights: Weights{0, 6}, Early: true},
 	{Name: "irce", Tier: Experimental, Weights: Weights{0, 0.5}, Early: true},
