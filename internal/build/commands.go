@@ -107,7 +107,7 @@ func (b *Builder) sourceCommands(m module, s source, stem, output string) []comm
 }
 
 func (b *Builder) printCommands(s source, level, stem, output string) []command {
-	all := b.compileCommands(s, level, append([]string{"-S"}, unoptimised...), stem, output)
+	all := b.compileCommands(s, level, append([]string{"-S", "-Xclang", "-emit-llvm-uselists"}, unoptimised...), stem, output)
 	all[len(all)-1].prints = s.printed
 	return all
 }

@@ -153,14 +153,17 @@ const fencer = `
   { print }
 `
 
+// printing keeps the order of each value's uses, on which later passes depend.
+var printing = []string{"-S", "-preserve-ll-uselistorder"}
+
 // nestCommands run a stage with all loops but its nests fenced off, and return the
 // file that they make. Names are kept, since they tell Polly's loops from others.
 func (b *Builder) nestCommands(s stage, stem, bitcode string) (all []command, result string) {
 	text, other := stem+".ll", stem+"-edited.ll"
 	return []command{
-		b.opt(optimising, []string{"-S"}, "no-op-module", bitcode, text),
+		b.opt(optimising, printing, "no-op-module", bitcode, text),
 		{phase: optimising, args: []string{"awk", "-v", "marks=" + strings.Join(s.nests, "|"), fencer, text, text}, stdout: other},
-		b.opt(optimising, append([]string{"-S"}, s.options...), recipe.JoinSteps(s.steps), other, text),
+		b.opt(optimising, slices.Concat(printing, s.options), recipe.JoinSteps(s.steps), other, text),
 		{phase: optimising, args: []string{"sed", "-e", `/call void asm sideeffect "# fence"/d`, text}, stdout: other},
 	}, other
 }

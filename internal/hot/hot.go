@@ -33,6 +33,8 @@ type Map struct {
 	Loops     []Loop     `json:"loops"`
 	// Treated are the functions that may hold hot code once others are inlined.
 	Treated []string `json:"treated"`
+	// Helpers are the functions that hot loops call, which may have left no sample.
+	Helpers []string `json:"helpers,omitempty"`
 }
 
 // Function is a function of the source, without what it calls.
@@ -81,8 +83,24 @@ func Find(modules []ir.Module, samples []Sample, wanted, tunable map[string]bool
 			}
 		}
 	}
-	m.Treated = WithHosts(modules, treated, tunable)
+	m.Treated, m.Helpers = WithHosts(modules, treated, tunable), helpersOf(m.Loops, modules, tunable)
 	return m
+}
+
+func helpersOf(loops []Loop, modules []ir.Module, tunable map[string]bool) []string {
+	var called []string
+	for _, m := range modules {
+		for _, l := range m.Loops {
+			if slices.ContainsFunc(loops, func(hot Loop) bool { return hot.Name.Matches(l) }) {
+				called = append(called, l.Calls...)
+			}
+		}
+	}
+	return sortedAmong(ir.Callees(modules, called...), tunable)
+}
+
+func sortedAmong(functions, among map[string]bool) []string {
+	return append([]string{}, slices.DeleteFunc(slices.Sorted(maps.Keys(functions)), func(name string) bool { return !among[name] })...)
 }
 
 // WithHosts returns the tunable ones among functions and their hosts, sorted. A
@@ -104,7 +122,7 @@ func WithHosts(modules []ir.Module, functions, tunable map[string]bool) []string
 			}
 		}
 	}
-	return append([]string{}, slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool { return !tunable[name] })...)
+	return sortedAmong(all, tunable)
 }
 
 // Loop is a loop of the source, with the loops in it and the calls inlined into it.

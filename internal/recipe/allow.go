@@ -56,7 +56,6 @@ type Space struct {
 	// Maskable says that experimental rows can be kept from unchecked functions.
 	Maskable  bool
 	OrderOnly bool
-	Spare     bool
 }
 
 // maxMaskBytes bounds the names that a stage excludes. Each appears up to five
@@ -73,7 +72,7 @@ func Maskable(functions []string) bool {
 // NewSpace returns the rows that c has and that the conditions allow. valid
 // filters passes, with their parameters, to those that the LLVM in use parses.
 func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) (Space, error) {
-	s := Space{Catalogue: c, Aim: when.Aim, Unchecked: when.Unchecked, OrderOnly: when.OrderOnly, Spare: when.Spare}
+	s := Space{Catalogue: c, Aim: when.Aim, Unchecked: when.Unchecked, OrderOnly: when.OrderOnly}
 	maskable := !when.NoRun && Maskable(when.Unchecked)
 	if s.Maskable = maskable; maskable && when.Aim == Fast && !when.OrderOnly {
 		s.Treatments = c.treatments()

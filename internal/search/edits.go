@@ -66,13 +66,6 @@ func (m *moves) mayHold(s recipe.Stage, name string) bool {
 	return row.Tier == recipe.StandardTier || len(m.space.Unchecked) == 0
 }
 
-func (m *moves) setting(row recipe.OptionRow, first bool) string {
-	if first {
-		return row.Settings()[0]
-	}
-	return choose(m.random, row.Settings())
-}
-
 func (m *moves) setOption(u recipe.Unit, row recipe.OptionRow, first bool) edit {
 	inHotStage := m.fast && row.Pass != "" && (row.Tier == recipe.Experimental || m.focused())
 	list := func(u *recipe.Unit) *[]string {
@@ -84,7 +77,7 @@ func (m *moves) setOption(u recipe.Unit, row recipe.OptionRow, first bool) edit 
 		}
 		return &u.Options
 	}
-	option := m.setting(row, first)
+	option := firstOrAny(m.random, row.Settings(), first)
 	unset := slices.Contains(*list(&u), option)
 	return edit{grows: !unset, apply: func(u recipe.Unit) (recipe.Unit, bool) {
 		if options := list(&u); unset {

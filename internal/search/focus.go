@@ -86,10 +86,7 @@ func (m *moves) addSpeedMoves() {
 			}
 			if row.height == l.Height {
 				m.add(&move{prior: row.weight * m.importance(l), family: family, draw: func(_ recipe.Unit, first bool) edit {
-					if first {
-						return m.setHint(l, row.hint, row.values[0])
-					}
-					return m.setHint(l, row.hint, choose(m.random, row.values))
+					return m.setHint(l, row.hint, firstOrAny(m.random, row.values, first))
 				}})
 			}
 		}

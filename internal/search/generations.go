@@ -130,10 +130,15 @@ func (g *generations) advance(took float64) {
 	if g.number >= g.nextSurvey && len(g.surveyor.untried) > 0 && (took < dearGeneration || g.moves.opened) {
 		g.nextSurvey = 4 * g.number
 		g.planSurvey()
-		return
+	} else {
+		g.planTrials(last)
 	}
-	// The rival runs in every batch, so one with few new programs wastes runs. Where edits
-	// change little, take more of them, and several at a time.
+}
+
+// planTrials fills the generation with new edits. The rival runs in every batch, so one
+// with few new programs wastes runs: where the last edits changed little, it takes more
+// of them, and several at a time.
+func (g *generations) planTrials(last []*plan) {
 	repeats := 0
 	for _, p := range last {
 		if g.objects[p.result.Object] {
@@ -191,15 +196,7 @@ func (g *generations) followTrials(last []*plan) {
 		case score.Better(bar.Eased(-g.Noise)):
 			hopes = append(hopes, p.fresh...)
 		}
-		o := outcomeOf(p, parent, bar, won)
-		for _, e := range p.fresh {
-			if len(p.fresh) == 1 || o != loss {
-				g.moves.learn(e, o)
-			}
-			if won && e.move == nil {
-				g.nextSurvey = min(g.nextSurvey, g.number+2)
-			}
-		}
+		g.credit(p.fresh, outcomeOf(p, parent, bar, won))
 	}
 	for n := 1; n <= len(hopes); n++ {
 		if n <= 2 || n == len(hopes) {
@@ -208,6 +205,18 @@ func (g *generations) followTrials(last []*plan) {
 	}
 	if g.present != parent && len(hopes) > 1 {
 		g.add(g.with(hopes[1]))
+	}
+}
+
+// credit has the edits of one plan share its outcome. A loss says little of any one of several.
+func (g *generations) credit(edits []edit, o outcome) {
+	for _, e := range edits {
+		if len(edits) == 1 || o != loss {
+			g.moves.learn(e, o)
+		}
+		if o == gain && e.move == nil {
+			g.nextSurvey = min(g.nextSurvey, g.number+2)
+		}
 	}
 }
 

@@ -214,3 +214,10 @@ func (m *moves) newTag() string {
 }
 
 func choose[T any](random *rand.Rand, items []T) T { return items[random.IntN(len(items))] }
+
+func firstOrAny[T any](random *rand.Rand, items []T, first bool) T {
+	if first {
+		return items[0]
+	}
+	return choose(random, items)
+}

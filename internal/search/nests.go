@@ -20,7 +20,7 @@ func (m *moves) addNestMoves(nest hot.Loop) {
 	for i, row := range m.space.NestOptions {
 		m.add(&move{prior: adjustWeight * m.importance(nest) / (1 + float64(i)/4), needs: usesPolly, draw: func(u recipe.Unit, first bool) edit {
 			s := treatmentOf(u, nest)
-			s.Options = recipe.WithOption(s.Options, m.setting(row, first))
+			s.Options = recipe.WithOption(s.Options, firstOrAny(m.random, row.Settings(), first))
 			return m.treat(nest, s)
 		}})
 	}
@@ -42,8 +42,8 @@ func treatmentOf(u recipe.Unit, nest hot.Loop) recipe.Stage {
 // treatment share a stage.
 func (m *moves) treat(nest hot.Loop, with recipe.Stage) edit {
 	preInline := recipe.Stage{Tag: preInlineStage, Passes: m.read("cgscc(inline,function(sroa,early-cse,simplifycfg,instcombine))")}
-	if m.space.Spare {
-		preInline.Functions = m.hot.Treated
+	if m.focused() {
+		preInline.Functions = slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.hot.Treated, m.hot.Helpers))))
 	}
 	overlaps := func(name recipe.LoopName) bool {
 		return slices.ContainsFunc(m.hot.Loops, func(l hot.Loop) bool { return l.Name == name && l.Overlaps(nest) })
