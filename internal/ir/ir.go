@@ -17,11 +17,12 @@ type Function struct {
 	Static     bool     // its name means nothing outside the module
 	Borrowed   bool     // available_externally: the body is only there to be inlined
 
-	body  int      // offset of its first instruction
-	entry int      // line of the same
-	exits []int    // lines at which it returns or unwinds
-	loops []string // metadata nodes
-	calls []call
+	start, end int      // offsets of its text
+	body       int      // offset of its first instruction
+	entry      int      // line of the same
+	exits      []int    // lines at which it returns or unwinds
+	loops      []string // metadata nodes
+	calls      []call
 }
 
 type call struct{ callee, location string }
@@ -64,6 +65,7 @@ func Parse(text []byte) Module {
 		offset, number = offset+len(line), number+1
 		switch {
 		case f != nil && line[0] == '}':
+			f.end = offset
 			m.Functions, f = append(m.Functions, *f), nil
 		case f != nil && number == f.entry && line[0] != ' ': // the entry block's label
 			f.body, f.entry = offset, number+1
@@ -79,7 +81,7 @@ func Parse(text []byte) Module {
 				Name:     unquote(group(definedName, line)),
 				Static:   strings.HasPrefix(line, "define internal ") || strings.HasPrefix(line, "define private "),
 				Borrowed: strings.HasPrefix(line, "define available_externally "),
-				body:     offset, entry: number + 1,
+				start:    offset - len(line), body: offset, entry: number + 1,
 			}
 			if list, ok := strings.CutPrefix(previous, "; Function Attrs: "); ok {
 				f.Attributes = strings.Fields(list)

@@ -58,6 +58,10 @@ func (md metadata) place(node string) (at Place, scope string) {
 	return at, m[3]
 }
 
+func (md metadata) file(scope string) string {
+	return unquote(cmp.Or(group(fileName, md[group(fileField, md[scope])]), `""`))
+}
+
 func group(pattern *regexp.Regexp, text string) string {
 	if m := pattern.FindStringSubmatch(text); m != nil {
 		return m[1]
@@ -74,7 +78,7 @@ func (md metadata) loop(f Function, node string) (Loop, bool) {
 		case scope == "":
 			l.Directed = l.Directed || operand != node && !strings.Contains(md[operand], `"llvm.loop.mustprogress"`)
 		case l.Start.Line == 0:
-			l.Start, l.End, l.File = at, at, unquote(cmp.Or(group(fileName, md[group(fileField, md[scope])]), `""`))
+			l.Start, l.End, l.File = at, at, md.file(scope)
 		default:
 			l.End = at
 		}

@@ -1,0 +1,213 @@
+package ir
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Instruction is one instruction. Markers that generate no code (lifetimes,
+// assumptions, debug records) are not among them.
+type Instruction struct {
+	Result   string // "" if it has none
+	Type     string // of the result
+	Opcode   string
+	Text     string            // from the opcode on, without metadata
+	Callee   string            // of a call or an invoke by name
+	Uses     []string          // the function's values that it reads; none for a phi
+	Incoming map[string]string // of a phi: the operand for each block's label
+	location string
+}
+
+// Block is a basic block.
+type Block struct {
+	Label        string // as operands have it
+	Instructions []Instruction
+	Successors   []int // each once
+}
+
+// Body is a function with its instructions.
+type Body struct {
+	Function
+	Header string // the line that opens it, without metadata
+	Params []string
+	Blocks []Block
+	Before string // the module's text since the function before
+	Text   string // its own
+	scope  string
+}
+
+// Code is a printed module, read down to its instructions.
+type Code struct {
+	Bodies []*Body
+	After  string // the text after the last function
+	types  types
+	md     metadata
+}
+
+var (
+	marker     = regexp.MustCompile(`^llvm\.(lifetime\.|dbg\.|assume$|experimental\.noalias\.scope\.decl$)`)
+	attachment = regexp.MustCompile(`(,? ![a-zA-Z][\w.]* !\d+)+( \{)?$`)
+	calleeName = regexp.MustCompile(`^` + definedName.String())
+)
+
+// Read reads a module as LLVM's printer writes it.
+func Read(text []byte) *Code {
+	m, source := Parse(text), string(text)
+	c := &Code{types: types{}, md: metadata{}}
+	for line := range strings.Lines(source) {
+		if name, value, ok := strings.Cut(strings.TrimSuffix(line, "\n"), " = "); ok && line[0] == '!' {
+			c.md[name] = value
+		} else if ok && line[0] == '%' {
+			c.types[name] = strings.TrimPrefix(value, "type ")
+		}
+	}
+	done := 0
+	for _, f := range m.Functions {
+		b := &Body{Function: f, Before: source[done:f.start], Text: source[f.start:f.end]}
+		c.readBody(b)
+		c.Bodies, done = append(c.Bodies, b), f.end
+	}
+	c.After = source[done:]
+	return c
+}
+
+func (c *Code) readBody(b *Body) {
+	lines := strings.Split(strings.TrimSuffix(b.Text, "\n}\n"), "\n")
+	b.Header, b.scope = attachment.ReplaceAllString(lines[0], " {"), group(debugNode, lines[0])
+	numbered := 0
+	for _, word := range fields(strings.TrimSuffix(b.Header, "{"))[0] {
+		if at := calleeName.FindStringIndex(word); at != nil && b.Params == nil {
+			for _, param := range inside(word[at[1]-1:]) {
+				if len(param) > 1 {
+					b.Params = append(b.Params, param[len(param)-1])
+				}
+			}
+		}
+	}
+	for _, param := range b.Params {
+		if _, err := strconv.Atoi(param[1:]); err == nil {
+			numbered++
+		}
+	}
+	if strings.HasPrefix(lines[1], " ") {
+		b.Blocks = []Block{{Label: "%" + strconv.Itoa(numbered)}}
+	}
+	for i := 1; i < len(lines); i++ {
+		line := lines[i]
+		switch text := strings.TrimSpace(line); {
+		case text == "" || text[0] == '#' || text[0] == ';' || strings.HasPrefix(text, "uselistorder"):
+		case line[0] != ' ':
+			b.Blocks = append(b.Blocks, Block{Label: names("%" + line)[0]})
+		default:
+			for ; i+1 < len(lines) && continues(lines[i+1]); i++ {
+				text += " " + strings.TrimSpace(lines[i+1])
+			}
+			if in := c.readInstruction(text); !marker.MatchString(in.Callee) {
+				block := &b.Blocks[len(b.Blocks)-1]
+				block.Instructions = append(block.Instructions, in)
+			}
+		}
+	}
+	b.connect()
+}
+
+// continues reports whether a line is part of a switch, an invoke or a landingpad above it.
+func continues(line string) bool {
+	return strings.HasPrefix(line, "  ]") || strings.HasPrefix(line, "   ") && !strings.HasPrefix(line, "    #")
+}
+
+func (c *Code) readInstruction(text string) (in Instruction) {
+	if at := strings.LastIndex(text, ", !dbg "); at >= 0 {
+		in.location = nodeNumber.FindString(text[at:])
+	}
+	if in.Text = text; strings.Contains(text, ", !") {
+		in.Text = attachment.ReplaceAllString(text, "")
+	}
+	if text[0] == '%' {
+		in.Result = names(text)[0]
+		in.Text = in.Text[len(in.Result)+len(" = "):]
+	}
+	operands := fields(in.Text)
+	if in.Opcode = operands[0][0]; strings.HasSuffix(in.Opcode, "tail") {
+		in.Opcode = "call"
+	}
+	if in.Result != "" {
+		in.Type = c.types.result(in.Opcode, operands)
+	}
+	switch in.Opcode {
+	case "call", "invoke":
+		if i := slices.IndexFunc(operands[0], func(word string) bool { return word[0] == '@' }); i >= 0 {
+			in.Callee = strings.Trim(group(calleeName, operands[0][i]), `"`)
+		}
+	case "phi":
+		in.Incoming = map[string]string{}
+		for _, words := range operands {
+			pair := inside(words[len(words)-1])
+			in.Incoming[pair[1][0]] = strings.Join(pair[0], " ")
+		}
+	}
+	return in
+}
+
+// connect finds each instruction's uses and each block's successors.
+func (b *Body) connect() {
+	blocks, values := map[string]int{}, b.values()
+	for i, block := range b.Blocks {
+		blocks[block.Label] = i
+	}
+	for i := range b.Blocks {
+		block := &b.Blocks[i]
+		for j := range block.Instructions {
+			in := &block.Instructions[j]
+			if in.Incoming != nil {
+				continue
+			}
+			for _, name := range names(in.Text) {
+				if _, value := values[name]; value {
+					in.Uses = append(in.Uses, name)
+				} else if to, ok := blocks[name]; ok && j == len(block.Instructions)-1 && strings.Contains(in.Text, "label "+name) {
+					block.Successors = append(block.Successors, to)
+				}
+			}
+		}
+		slices.Sort(block.Successors)
+		block.Successors = slices.Compact(block.Successors)
+	}
+}
+
+// values returns the block that defines each value; -1 for a parameter.
+func (b *Body) values() map[string]int {
+	values := map[string]int{}
+	for _, param := range b.Params {
+		values[param] = -1
+	}
+	for i, block := range b.Blocks {
+		for _, in := range block.Instructions {
+			if in.Result != "" {
+				values[in.Result] = i
+			}
+		}
+	}
+	return values
+}
+
+// BackEdges returns the edges, as pairs of blocks, that close a loop.
+func (b *Body) BackEdges() map[[2]int]bool {
+	back, seen, open := map[[2]int]bool{}, make([]bool, len(b.Blocks)), make([]bool, len(b.Blocks))
+	var visit func(from int)
+	visit = func(from int) {
+		seen[from], open[from] = true, true
+		for _, to := range b.Blocks[from].Successors {
+			if open[to] {
+				back[[2]int{from, to}] = true
+			} else if !seen[to] {
+				visit(to)
+			}
+		}
+		open[from] = false
+	}
+	visit(0)
+	return back
+}
