@@ -5,6 +5,7 @@ import (
 	"encoding/gob"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"syscall"
@@ -142,6 +143,8 @@ func Serve[Request, Reply any](answer func(context.Context, Request) Reply) {
 	_ = os.Unsetenv(roleVariable)
 	unix.CloseOnExec(aliveFD)
 	unix.CloseOnExec(repliesFD)
+	// Nor may its children have what passtune itself inherited, such as a socket (Linux 5.11).
+	_ = unix.CloseRange(repliesFD+1, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
 	ctx, cancel := context.WithCancel(context.Background())
 	requests := make(chan Request)
 	go func() {

@@ -23,6 +23,13 @@ func Confines() bool {
 	return err == nil && version >= 2
 }
 
+// ScopesSignals reports whether the kernel can keep them from signalling processes
+// outside it (Linux 6.12).
+func ScopesSignals() bool {
+	version, err := ll.LandlockGetABIVersion()
+	return err == nil && version >= 6
+}
+
 // confineThread restricts the calling thread, and so the processes that it
 // starts, for good. The runner's other threads stay outside, where those
 // processes cannot signal them.

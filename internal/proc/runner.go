@@ -44,7 +44,7 @@ func run(ctx context.Context, r runRequest) (Outcome, error) {
 		fileSize.Cur = min(uint64(r.Limits.Disk), fileSize.Max)
 		_ = unix.Setrlimit(unix.RLIMIT_FSIZE, &fileSize)
 	}
-	cmd := exec.Command("/bin/sh", "-c", r.Command)
+	cmd := exec.Command("/bin/sh", "-c", r.Text)
 	cmd.Dir = r.Dir
 	cmd.Env = append(cmd.Environ(), r.Env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
@@ -94,7 +94,9 @@ func supervise(ctx context.Context, cmd *exec.Cmd, r runRequest, flooded <-chan 
 	started, ended := make(chan error), make(chan struct{})
 	go func() {
 		runtime.LockOSThread() // never unlocked: the confined thread ends with the goroutine
-		r.Core.pinThread()
+		if r.Core.pinThread(); r.FixedAddresses {
+			fixAddresses()
+		}
 		err := confineThread(r.Writable)
 		begin := time.Now()
 		if err == nil {

@@ -40,11 +40,18 @@ type Sandbox struct {
 
 const runnerRole = "runner"
 
+// Command is something for sh to run.
+type Command struct {
+	Dir, Text      string
+	Env            []string // added to ours
+	Limits         Usage
+	Core           Core
+	FixedAddresses bool // no address randomisation, where FixesAddresses
+}
+
 type runRequest struct {
-	Writable, Dir, Command string
-	Env                    []string
-	Limits                 Usage
-	Core                   Core
+	Command
+	Writable string
 }
 
 type runReply struct {
@@ -58,10 +65,10 @@ func NewSandbox(scratch *Scratch) (*Sandbox, error) {
 	return &Sandbox{Dir: dir, runner: Helper{Role: runnerRole, Scratch: scratch, Tidy: true}}, err
 }
 
-// Run runs command with sh in dir, with env added to our environment.
-func (s *Sandbox) Run(ctx context.Context, dir, command string, env []string, limits Usage, core Core) (Outcome, error) {
+// Run runs a command to its end, or until it passes a limit.
+func (s *Sandbox) Run(ctx context.Context, c Command) (Outcome, error) {
 	var reply runReply
-	err := s.runner.Call(ctx, 0, runRequest{s.Dir, dir, command, env, limits, core}, &reply)
+	err := s.runner.Call(ctx, 0, runRequest{c, s.Dir}, &reply)
 	if err == nil && reply.Err != "" {
 		err = errors.New(reply.Err)
 	}

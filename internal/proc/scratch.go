@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
@@ -27,8 +28,9 @@ func NewScratch() (*Scratch, error) {
 		// Paths in it are pasted into the user's commands, inside quotes or not.
 		parent = "/tmp"
 	}
-	dir, err := os.MkdirTemp(parent, "passtune-")
-	if err != nil {
+	// Its name has one length, since that moves a program's stack.
+	dir := filepath.Join(parent, "passtune-"+rand.Text()[:10])
+	if err := os.Mkdir(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("no room for a scratch folder (set TMPDIR to choose its place): %w", err)
 	}
 	wait, alive, err := os.Pipe()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/passtune/passtune/internal/metric"
@@ -16,6 +17,10 @@ type result struct {
 	files   [][]byte // as Spec.Outputs; nil for one that was not written
 	figures metric.Values
 	trace   []byte // what it left at Set.TracePath
+}
+
+func (r result) equals(other result) bool {
+	return bytes.Equal(r.Stdout, other.Stdout) && slices.EqualFunc(r.files, other.files, func(a, b []byte) bool { return bytes.Equal(a, b) && (a == nil) == (b == nil) })
 }
 
 func (s *Set) execute(ctx context.Context, sl *slot, w *Workload, program string) (result, error) {
@@ -33,6 +38,11 @@ func (s *Set) executeAsIs(ctx context.Context, sl *slot, w *Workload, program st
 	s.peaks.Lock()
 	w.peak = w.peak.Max(outcome.Used)
 	s.peaks.Unlock()
+	return s.collect(sl, program, outcome), nil
+}
+
+// collect reads the result that a run has left in a slot.
+func (s *Set) collect(sl *slot, program string, outcome proc.Outcome) result {
 	// Where the program and its folder happen to lie is no part of the result.
 	anonymous := func(data []byte) []byte {
 		if !bytes.Contains(data, []byte(s.scratch.Dir)) {
@@ -43,7 +53,7 @@ func (s *Set) executeAsIs(ctx context.Context, sl *slot, w *Workload, program st
 	r := result{Outcome: outcome, files: make([][]byte, len(s.outputs)), figures: metric.Values{}}
 	r.Stdout, r.Stderr = anonymous(r.Stdout), anonymous(r.Stderr)
 	if r.TimedOut || r.Exceeded != "" {
-		return r, nil
+		return r
 	}
 	if sl == s.solo {
 		r.trace, _ = os.ReadFile(s.TracePath())
@@ -63,9 +73,9 @@ func (s *Set) executeAsIs(ctx context.Context, sl *slot, w *Workload, program st
 			}
 		}
 	}
-	return r, nil
+	return r
 }
 
 func (s *Set) shell(ctx context.Context, sl *slot, command string, limits proc.Usage) (proc.Outcome, error) {
-	return sl.Run(ctx, sl.at(s.dir), command, []string{"TMPDIR=" + sl.temp()}, sl.within(limits), sl.core)
+	return sl.Run(ctx, proc.Command{Dir: sl.at(s.dir), Text: command, Env: []string{"TMPDIR=" + sl.temp()}, Limits: sl.within(limits), Core: sl.core})
 }

@@ -28,7 +28,8 @@ func (s *Set) Calibrate(ctx context.Context, reference string) error {
 			return err
 		}
 		// An unoptimised build can be this much slower than the reference.
-		w.limits.Wall = 100*w.peak.Wall + 10*time.Second
+		w.slowest = 100*w.peak.Wall + 10*time.Second
+		w.limits.Wall = w.slowest
 		if err := s.sabotage(ctx, sl, w); err != nil {
 			return err
 		}
@@ -140,14 +141,19 @@ func notCPUBound(r result) bool {
 	return r.CPU > r.Used.Wall*11/10 || r.Used.Wall > 2*r.CPU+20*time.Millisecond
 }
 
-func (s *Set) explainFailure(f *failure.Failure, r result) error {
-	message := "a workload fails on the standard build, so it cannot judge candidates\n  " + f.Detail
-	lines := strings.Split(strings.TrimSpace(string(r.Stderr)), "\n")
+// lastWords quotes the end of what a run printed.
+func lastWords(printed []byte) (quoted string) {
+	lines := strings.Split(strings.TrimSpace(string(printed)), "\n")
 	for _, line := range lines[max(0, len(lines)-5):] {
 		if line != "" {
-			message += "\n  | " + excerpt(line, 0)
+			quoted += "\n  | " + excerpt(line, 0)
 		}
 	}
+	return quoted
+}
+
+func (s *Set) explainFailure(f *failure.Failure, r result) error {
+	message := "a workload fails on the standard build, so it cannot judge candidates\n  " + f.Detail + lastWords(r.Stderr)
 	advice := fmt.Sprintf("Workloads run in a scratch folder: name what they read with --input, and have them write by relative path.\n"+
 		"If that status is right, give --exit-status %d.", r.Status)
 	switch {

@@ -61,6 +61,28 @@ func namedPaths(command, dir string) []string {
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
 
+// EndsWithProgram reports whether the workload starts the program once, as its last
+// act, and has its status.
+func (w *Workload) EndsWithProgram() bool {
+	parsed, err := syntax.NewParser().Parse(strings.NewReader(w.Command), "")
+	if err != nil || len(parsed.Stmts) == 0 || strings.Count(w.Command, Placeholder) > 1 {
+		return false
+	}
+	for last := parsed.Stmts[len(parsed.Stmts)-1]; !last.Background && !last.Negated; {
+		switch node := last.Cmd.(type) {
+		case *syntax.BinaryCmd:
+			if last = node.Y; node.Op == syntax.AndStmt {
+				continue
+			}
+		case *syntax.CallExpr:
+			words := slices.DeleteFunc(slices.Clone(node.Args), func(word *syntax.Word) bool { return word.Lit() == "exec" })
+			return len(words) > 0 && strings.Trim(source(w.Command, words[0]), `"'`) == Placeholder
+		}
+		break
+	}
+	return false
+}
+
 func source(command string, node syntax.Node) string {
 	return command[node.Pos().Offset():min(node.End().Offset(), uint(len(command)))]
 }

@@ -73,6 +73,7 @@ type Workload struct {
 	expected result
 	limits   proc.Usage
 	peak     proc.Usage    // of all its runs so far
+	slowest  time.Duration // the most that a standard build may take
 	took     time.Duration // to run and judge the reference
 	time     time.Duration // the reference's
 	blind    bool          // it gives the same result whatever the program does
@@ -94,7 +95,8 @@ type Set struct {
 	inputs  *snapshot
 	scratch *proc.Scratch
 	slots   chan *slot
-	solo    *slot // for timed and traced runs
+	benches chan *Bench // nil for one that is not made yet
+	solo    *slot       // for timed and traced runs
 	soloist sync.Mutex
 	core    proc.Core // that timed runs keep to
 	began   time.Time // when the last expected result was taken
@@ -104,7 +106,7 @@ type Set struct {
 // NewSet copies the inputs of a valid spec, to run up to jobs workloads at once
 // as if in dir. The folder exclude is never an input. The caller must Close it.
 func NewSet(spec Spec, dir, exclude string, scratch *proc.Scratch, jobs int) (*Set, error) {
-	s := &Set{spec: spec, dir: dir, exclude: exclude, scratch: scratch, slots: make(chan *slot, jobs), core: 1}
+	s := &Set{spec: spec, dir: dir, exclude: exclude, scratch: scratch, slots: make(chan *slot, jobs), benches: make(chan *Bench, jobs), core: 1}
 	if len(spec.Runs) == 0 {
 		spec.Runs = []string{Placeholder}
 	}
@@ -134,6 +136,7 @@ func NewSet(spec Spec, dir, exclude string, scratch *proc.Scratch, jobs int) (*S
 			return nil, err
 		}
 		s.slots <- sl
+		s.benches <- nil
 	}
 	s.solo, err = s.newSlot()
 	return s, err
@@ -143,6 +146,10 @@ func NewSet(spec Spec, dir, exclude string, scratch *proc.Scratch, jobs int) (*S
 func (s *Set) Close() {
 	for range cap(s.slots) {
 		(<-s.slots).Close()
+		if b := <-s.benches; b != nil {
+			b.slot.Close()
+			b.judge.Close()
+		}
 	}
 	s.solo.Close()
 }

@@ -1,0 +1,130 @@
+package fault
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/workload"
+)
+
+// Subject is an instrumented program whose good runs have been counted.
+type Subject struct {
+	Count int64 // over all measured workloads: executed sites, or live values
+
+	program string
+	sites   []Site
+	set     *workload.Set
+	runs    []*goodRun
+}
+
+// goodRun is what a workload does without a fault.
+type goodRun struct {
+	*workload.Workload
+	number    int
+	streams   []stream // by key, each with the status of its process
+	count     int64
+	cpu, wall time.Duration
+	obstacle  atomic.Pointer[string] // why it cannot be forked
+}
+
+// Count runs a linked program once on each measured workload. The error is a Failure
+// if it does not pass them.
+func Count(ctx context.Context, set *workload.Set, program string, sites []Site) (*Subject, error) {
+	b, err := set.Bench()
+	if err != nil {
+		return nil, err
+	}
+	defer b.Release()
+	s := &Subject{program: program, sites: sites, set: set}
+	for i, w := range set.Of(workload.Measured) {
+		run, err := s.count(ctx, b, w)
+		if err != nil {
+			return nil, err
+		}
+		run.number, s.runs, s.Count = i+1, append(s.runs, run), s.Count+run.count
+	}
+	return s, nil
+}
+
+func (s *Subject) count(ctx context.Context, b *workload.Bench, w *workload.Workload) (*goodRun, error) {
+	const never = math.MaxInt64 / 2
+	trial := workload.Trial{Workload: w, Program: s.program}
+	outcome, err := converse(ctx, b, trial, plan{Mode: counting, Mark: never, Limit: never}, func(event) (any, error) { return nil, nil })
+	if err == nil {
+		err = b.Judge(ctx, trial, outcome)
+	}
+	if err != nil {
+		return nil, b.WithLastWords(err)
+	}
+	run := &goodRun{Workload: w, cpu: outcome.CPU, wall: outcome.Used.Wall}
+	if run.streams, err = readStreams(b.Control()); err != nil {
+		return nil, err
+	}
+	statuses := map[int64]int64{} // by process, plus one
+	for _, t := range run.streams {
+		run.count, statuses[t.PID] = run.count+t.sites(), max(statuses[t.PID], t.Status+1)
+	}
+	for i, t := range run.streams {
+		run.streams[i].Status = statuses[t.PID] - 1
+	}
+	slices.SortFunc(run.streams, func(a, b stream) int { return cmp.Compare(a.Key, b.Key) })
+	switch {
+	case len(statuses) > 1:
+		run.refuse("it has several processes")
+	case len(run.streams) > 1:
+		run.refuse(obstacles[0])
+	case !w.EndsWithProgram():
+		run.refuse("its command is more than the program with arguments and redirections")
+	}
+	return run, nil
+}
+
+func (r *goodRun) refuse(obstacle string) { r.obstacle.CompareAndSwap(nil, &obstacle) }
+
+// A run has hung when a thread has executed hangFactor times the good run's sites, and
+// hangSlack more: nobody would call a run hung that ends 0.1 ms late. The clocks are for
+// code without sites, and have more slack, since they depend on the machine's load.
+const (
+	hangFactor = 3
+	hangSlack  = 100_000
+)
+
+func (r *goodRun) plan(mode int64, first place) plan {
+	p := plan{
+		Mode: mode, Key: r.streams[first.stream].Key, Mark: first.mark, Limit: hangFactor*r.count + hangSlack,
+		CPU: 10*r.cpu + 100*time.Millisecond, Wall: 30*r.wall + 2*time.Second,
+	}
+	// Processes of one program may need to signal each other, which Landlock can allow.
+	if !proc.ScopesSignals() || !slices.ContainsFunc(r.streams, func(s stream) bool { return s.PID != r.streams[0].PID }) {
+		p.Alone = 1
+	}
+	return p
+}
+
+// Obstacles returns, by command, why workloads get a fresh process for each fault.
+func (s *Subject) Obstacles() map[string]string {
+	all := map[string]string{}
+	for _, r := range s.runs {
+		if obstacle := r.obstacle.Load(); obstacle != nil {
+			all[r.Command] = *obstacle
+		}
+	}
+	return all
+}
+
+// Cost returns about how long one fault keeps one core busy.
+func (s *Subject) Cost() (cost time.Duration) {
+	for _, r := range s.runs {
+		own := r.wall + 3*time.Millisecond
+		if r.obstacle.Load() == nil {
+			own = r.wall/2 + time.Millisecond/2
+		}
+		cost += time.Duration(float64(own) * float64(r.count) / float64(max(1, s.Count)))
+	}
+	return cost
+}
