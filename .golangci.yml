@@ -48,7 +48,7 @@ linters:
           deny:
             - { pkg: github.com/passtune/passtune/internal/llvm$, desc: only a worker process may load libLLVM }
         through-eval:
-          files: ["**/internal/{cli,doctor,store,study}/*.go"]
+          files: ["**/internal/{campaign,cli,doctor,store,study}/*.go"]
           deny:
             - { pkg: github.com/passtune/passtune/internal/target, desc: linking goes through eval }
         processes:

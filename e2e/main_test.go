@@ -42,7 +42,7 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	// Reading the sources makes go test's cache notice when they change.
-	for _, pattern := range []string{"internal/*/*.go", "internal/*/*/*.c", "e2e/testdata/programs/*", "examples/*/*.*"} {
+	for _, pattern := range []string{"internal/*/*.go", "internal/*/*/*.[ch]", "e2e/testdata/programs/*", "examples/*/*.*"} {
 		paths, _ := filepath.Glob(filepath.Join(root, pattern))
 		for _, path := range paths {
 			_, _ = os.Stat(path)

@@ -29,6 +29,9 @@ type command struct {
 	prints []byte // what it makes in the file that it names last, if that is known
 }
 
+// ltoProgram is the file that a link with LTO makes on the way to its object.
+const ltoProgram = "lto"
+
 // commands returns the stock commands that build a recipe's units into output,
 // with their intermediate files in dir. host is needed only for LTO.
 func (b *Builder) commands(link recipe.Link, units []unit, host *target.Host, dir, output string) []command {
@@ -43,7 +46,7 @@ func (b *Builder) commands(link recipe.Link, units []unit, host *target.Host, di
 	}
 	switch {
 	case link == recipe.LTO:
-		args := host.LinkCommand(objects, dir, filepath.Join(dir, "lto"))
+		args := host.LinkCommand(objects, dir, filepath.Join(dir, ltoProgram))
 		args = append(slices.Concat(args, units[0].sources[0].extra), "-flto", "-"+units[0].level, "-Xlinker", "--lto-obj-path="+output)
 		if slices.ContainsFunc(units, func(u unit) bool { return len(u.sources[0].edits) > 0 }) {
 			args = append(args, "-Wl,--unresolved-symbols=ignore-all") // a probe's, which come at the real link

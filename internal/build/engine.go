@@ -25,6 +25,7 @@ func newState(bitcode []byte) state { return state{memo.Sum(bitcode), bitcode} }
 type executor interface {
 	optimise(ctx context.Context, in state, s stage, passes string, limits Limits) (state, error)
 	generate(ctx context.Context, in state, u unit, limits Limits) ([]byte, error)
+	print(ctx context.Context, in state, limits Limits) ([]byte, error)
 }
 
 // mode is how the engine works, from the fastest way to the surest.
@@ -50,10 +51,7 @@ func (b *Builder) engine(ctx context.Context, r recipe.Recipe, probes Probes, ho
 	}
 	w := <-b.workers
 	defer func() { b.workers <- w }()
-	var x executor = w
-	if w.splice = how == spliced; how == stockOnly {
-		x = stockTools{b}
-	}
+	x := w.executor(how)
 	objects := make([][]byte, len(units))
 	for i, u := range units {
 		if objects[i], err = b.buildUnit(ctx, x, how, u); err != nil {
@@ -101,11 +99,21 @@ func (b *Builder) CheckEngine(ctx context.Context, r recipe.Recipe) (stock targe
 }
 
 func (b *Builder) buildUnit(ctx context.Context, x executor, how mode, u unit) ([]byte, error) {
-	at, err := b.front(ctx, u.module)
+	at, limits, err := b.optimise(ctx, x, how, u)
 	if err != nil {
 		return nil, err
 	}
-	limits := b.limits(at)
+	return b.objects.Do(at.key.With(fmt.Sprint(how), u.level).With(u.codegen...), func() ([]byte, error) {
+		return x.generate(ctx, at, u, limits)
+	})
+}
+
+// optimise takes a unit through its stages.
+func (b *Builder) optimise(ctx context.Context, x executor, how mode, u unit) (at state, limits Limits, err error) {
+	if at, err = b.front(ctx, u.module); err != nil {
+		return at, limits, err
+	}
+	limits = b.limits(at)
 	for _, s := range u.stages {
 		stock := how == stockOnly || s.stock
 		walk := walk{b, x, limits, s, memo.Key{}.With(fmt.Sprint(stock, s.nests)).With(s.options...).String()}
@@ -113,12 +121,10 @@ func (b *Builder) buildUnit(ctx context.Context, x executor, how mode, u unit) (
 			walk.x, walk.stage.steps = stockTools{b}, []string{recipe.JoinSteps(s.steps)}
 		}
 		if at, err = walk.from(ctx, at); err != nil {
-			return nil, err
+			break
 		}
 	}
-	return b.objects.Do(at.key.With(fmt.Sprint(how), u.level).With(u.codegen...), func() ([]byte, error) {
-		return x.generate(ctx, at, u, limits)
-	})
+	return at, limits, err
 }
 
 // combine makes one object of several.

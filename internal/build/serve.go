@@ -34,6 +34,7 @@ type task int
 const (
 	loadTask     task = iota // nothing: only load the library
 	optimiseTask             // run Passes, and return bitcode
+	printTask                // return its text
 	surveyTask               // verify it and, with Splice, return its functions' keys
 	generateTask             // return an object; with Kept, also the code of fresh functions
 )
@@ -88,10 +89,12 @@ func (s *server) answer(r request) (out reply, class failure.Class, err error) {
 			out.Data, err = s.module.Bitcode()
 		}
 		return out, failure.OptimiserCrash, err
+	case printTask:
+		out.Data, err = s.module.Text(false)
 	case surveyTask:
 		if err = s.module.Verify(); err == nil && r.Splice {
 			var text []byte
-			text, err = s.module.Text()
+			text, err = s.module.Text(true)
 			s.keys, s.assembler = splice.Keys(text), splice.AssemblerOptions(text)
 			out.Keys = s.keys
 		}

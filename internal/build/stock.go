@@ -131,3 +131,7 @@ func (s stockTools) optimise(ctx context.Context, in state, whole stage, _ strin
 func (s stockTools) generate(ctx context.Context, in state, u unit, limits Limits) ([]byte, error) {
 	return s.b.run(ctx, s.b.codegenCommand(u, "-", "-"), in.bitcode, limits)
 }
+
+func (s stockTools) print(ctx context.Context, in state, limits Limits) ([]byte, error) {
+	return s.b.run(ctx, s.b.printCommand("-", "-"), in.bitcode, limits)
+}

@@ -37,6 +37,14 @@ func newWorker(b *Builder) *worker {
 	return &worker{b: b, Helper: proc.Helper{Role: workerRole, Scratch: b.scratch, Env: env}}
 }
 
+// executor returns the one for a mode, on the worker's core.
+func (w *worker) executor(how mode) executor {
+	if w.splice = how == spliced; how == stockOnly {
+		return stockTools{w.b}
+	}
+	return w
+}
+
 // load says why the worker cannot use libLLVM, if it cannot.
 func (w *worker) load(ctx context.Context) error {
 	if w.b.tc.Library == "" {
@@ -64,6 +72,11 @@ func (w *worker) optimise(ctx context.Context, in state, s stage, passes string,
 	out := newState(answer.Data)
 	w.held, w.heldOptions = out.key, s.options
 	return out, nil
+}
+
+func (w *worker) print(ctx context.Context, in state, limits Limits) ([]byte, error) {
+	answer, err := w.call(ctx, optimising, request{Task: printTask, Bitcode: in.bitcode}, limits)
+	return answer.Data, err
 }
 
 func (w *worker) generate(ctx context.Context, in state, u unit, limits Limits) ([]byte, error) {

@@ -3,6 +3,7 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -47,12 +48,12 @@ func Main(args []string) int {
 
 	root := &cobra.Command{
 		Use:           "passtune",
-		Short:         "Find the LLVM recipe that makes one program smallest or fastest",
+		Short:         "Find the LLVM recipe that makes one program smallest, fastest or most resilient",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(tuneCommand(), measureCommand(), doctorCommand())
+	root.AddCommand(tuneCommand(), measureCommand(), injectCommand(), doctorCommand())
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
 			return fmt.Errorf("%w; flags for clang go last, after --", err)
@@ -78,6 +79,13 @@ func Main(args []string) int {
 
 // onInterrupt is the annotation that holds what a command adds to "interrupted".
 const onInterrupt = "on-interrupt"
+
+// printJSON prints a value on one line.
+func printJSON(value any) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
 
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {

@@ -107,7 +107,7 @@ func applySetting(flag *pflag.Flag, name string, setting any, args *arguments) (
 		return nil
 	case name == "objective":
 		values = []string{strings.Join(values, ",")}
-	case len(values) != 1 && flag.Value.Type() != "stringArray":
+	case len(values) != 1 && flag.Value.Type() != "stringArray" && flag.Value.Type() != "stringSlice":
 		return errors.New("takes one value, not a list")
 	}
 	for _, value := range values {

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,7 +23,7 @@ func doctorCommand() *cobra.Command {
 			}
 			report := doctor.Examine(cmd.Context(), llvm)
 			if asJSON {
-				if err := json.NewEncoder(os.Stdout).Encode(report); err != nil {
+				if err := printJSON(report); err != nil {
 					return failed(err)
 				}
 			} else {

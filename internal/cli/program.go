@@ -6,17 +6,20 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/passtune/passtune/internal/eval"
+	"github.com/passtune/passtune/internal/fault"
 	"github.com/passtune/passtune/internal/metric"
 )
 
 // programFlags describe a program, in the same way for every command.
 type programFlags struct {
 	config    eval.Config
+	faults    eval.Faults
 	llvm      string
 	objective string
 	figures   []string
@@ -29,7 +32,7 @@ type programFlags struct {
 func (p *programFlags) register(cmd *cobra.Command) {
 	f, w := cmd.Flags(), &p.config.Workloads
 	f.SortFlags = false
-	f.StringVar(&p.objective, "objective", "time", "the `metric` to minimise: size, time, or one from --metric; max:NAME maximises")
+	f.StringVar(&p.objective, "objective", "time", "the `metric` to minimise: size, time, sdc, vulnerability, tnvac, or one from --metric; max:NAME maximises, and a list gives a Pareto front")
 	f.StringArrayVar(&p.config.Program.Harness, "harness", nil, "a `file` that is linked in but neither tuned nor counted (repeatable)")
 	f.StringArrayVar(&w.Runs, "run", nil, "a workload: a shell `command` with {program} for the candidate (repeatable; default {program})")
 	f.StringArrayVar(&w.Inputs, "input", nil, "a `path` that workloads read and that --run does not name (repeatable)")
@@ -46,6 +49,13 @@ func (p *programFlags) register(cmd *cobra.Command) {
 	f.Var((*duration)(&w.Timeout), "timeout", "the longest `time` that a workload may take at -O2")
 	f.StringVar(&p.config.Function, "function", "", "tune and time only the function with this `name`, and what it calls")
 	f.BoolVar(&p.config.NoRun, "no-run", false, "for code that cannot run here: size only, and not validated")
+	f.IntVar(&p.faults.Count, "faults", 0, "the `number` of faults behind each reported SDC rate (default: as the budget allows)")
+	f.StringVar((*string)(&p.faults.Effect), "effect", string(fault.Flip), "`what` a fault does to its bits: flip, stuck-at-0 or stuck-at-1")
+	f.IntVar(&p.faults.Bits, "bits", 1, "the `number` of bits in one result that a fault strikes")
+	f.StringSliceVar(&p.faults.Kinds, "kind", nil, "inject only into these `instructions`, such as load,fadd; or integer, float, compare, cast, address, vector")
+	f.StringArrayVar(&p.faults.Only, "only-function", nil, "inject only into the function with this `name`, also where it is inlined (repeatable)")
+	f.StringArrayVar(&p.faults.Skip, "skip-function", nil, "inject nothing into the function with this `name` (repeatable)")
+	f.BoolVar(&p.faults.Plain, "plain", false, "give each fault a fresh process, even where forking would do")
 	f.StringVar(&p.target, "target", "host", "the `name` of the machine that runs the program")
 	f.StringVar(&p.compiler, "compiler", "clang", "the compiler's `name`")
 	registerLLVM(cmd, &p.llvm)
@@ -60,6 +70,9 @@ func registerLLVM(cmd *cobra.Command, choice *string) {
 
 // maxJobs is far above any machine's cores; each job is two processes.
 const maxJobs = 1024
+
+// A billion faults leave a rate 0.003% in doubt.
+const defaultFaults, maxFaults = 1000, 1_000_000_000
 
 // complete adds the configuration file and the arguments, checks it all, and
 // returns the objectives.
@@ -86,14 +99,20 @@ func (p *programFlags) complete(cmd *cobra.Command, args []string) ([]metric.Obj
 		return nil, fmt.Errorf("--compiler %s: the only compiler is clang", p.compiler)
 	case p.config.Jobs < 1 || p.config.Jobs > maxJobs:
 		return nil, fmt.Errorf("--jobs must be from 1 to %d", maxJobs)
+	case cmd.Flags().Changed("faults") && (p.faults.Count < 1 || p.faults.Count > maxFaults):
+		return nil, fmt.Errorf("--faults must be from 1 to %d", maxFaults)
 	case p.config.NoRun && len(w.Runs)+len(w.Screens)+len(w.Holdouts) > 0:
 		return nil, errors.New("--no-run runs nothing, so it does not go with --run, --screen or --holdout")
 	}
 	if w.Figures, err = metric.ParseFigures(p.figures); err != nil {
 		return nil, err
 	}
+	p.faults.Seed = p.seed
+	for i, kind := range p.faults.Kinds {
+		p.faults.Kinds[i] = strings.ToLower(strings.TrimSpace(kind))
+	}
 	spec.Harness = slices.DeleteFunc(spec.Harness, func(path string) bool { return path == "" })
-	if err := errors.Join(spec.Validate(), w.Validate()); err != nil {
+	if err := errors.Join(spec.Validate(), w.Validate(), p.faults.Validate()); err != nil {
 		return nil, err
 	}
 	if p.config.NoRun && !cmd.Flags().Changed("objective") {
@@ -121,10 +140,13 @@ func (p *programFlags) measurable(m metric.Metric) error {
 	return nil
 }
 
-// checkFunction refuses --function where nothing is timed.
-func (p *programFlags) checkFunction(goal metric.Goal) error {
+// completeFor does what depends on the metrics of a goal.
+func (p *programFlags) completeFor(goal metric.Goal) error {
 	if p.config.Function != "" && !goal.Noisy() {
-		return errors.New("--function is for time; size is always that of all the tuned code")
+		return errors.New("--function is for time and faults; size and tnvac are always those of all the tuned code")
+	}
+	if goal.OfResilience() {
+		p.config.Faults = &p.faults
 	}
 	return nil
 }

@@ -30,45 +30,9 @@ func change(value, base float64) string {
 // printResult writes the table of levels and the verdict.
 func printResult(to io.Writer, c study.Config, r *study.Result) error {
 	var out strings.Builder
-	metrics := metric.Goal{Objective: c.Objective, Limits: slices.Concat(c.Limits, c.Until), Also: []metric.Metric{metric.Size}}.Metrics()
-	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', tabwriter.AlignRight)
-	labelWidth := len("-O2-lto")
-	for name := range r.Baselines {
-		labelWidth = max(labelWidth, len(name)+1)
-	}
-	row := func(label string, cells func(metric.Metric) (string, string)) {
-		fmt.Fprintf(table, "%-*s\t", labelWidth, label)
-		for _, m := range metrics {
-			absolute, relative := cells(m)
-			fmt.Fprintf(table, "%s\t%s\t", absolute, relative)
-		}
-		fmt.Fprintln(table)
-	}
-	valuesRow := func(label string, values metric.Values) {
-		row(label, func(m metric.Metric) (string, string) {
-			bound := ""
-			if !m.Static && slices.Contains(r.Stopped, label[1:]) {
-				bound = "> "
-			}
-			return bound + m.Format(values[m.Name]), bound + change(values[m.Name], r.Baselines[r.Baseline][m.Name])
-		})
-	}
-	row("build", func(m metric.Metric) (string, string) { return m.Name, "vs -" + r.Baseline })
-	for _, name := range eval.StandardNames() {
-		if values, ok := r.Baselines[name]; ok {
-			valuesRow("-"+name, values)
-		}
-	}
-	if r.Patch != nil {
-		valuesRow("patched", r.Patch.Metrics)
-	}
-	if r.Best.Improved {
-		valuesRow("tuned", r.Best.Metrics)
-	}
-	_ = table.Flush() // into memory
-
+	printBuilds(&out, c, r)
 	printWorkloads(&out, c, r)
-	fmt.Fprintf(&out, "\n%s\n%s%s%s\n", verdict(c, r), patchVerdict(c, r), hotSpots(r), work(r))
+	fmt.Fprintf(&out, "\n%s\n%s%s%s\n", verdict(c, r)+causes(c, r), patchVerdict(c, r), hotSpots(r), work(r))
 	notes := r.Notes
 	if unchecked := r.Coverage.Unchecked; len(unchecked) > 0 && r.Best.Validated {
 		notes = append(notes, fmt.Sprintf("no workload checks %d of %d functions, so they got only standard passes and options: %s",
@@ -85,6 +49,9 @@ func printResult(to io.Writer, c study.Config, r *study.Result) error {
 	if r.Patch != nil {
 		files = append(files, r.Patch.File)
 	}
+	if len(c.Others) > 0 {
+		files = append(files, study.FrontFolder+"/")
+	}
 	fmt.Fprintf(&out, "Wrote %s/{%s}\n", filepath.Clean(c.Out), strings.Join(files, ","))
 	_, err := io.WriteString(to, out.String())
 	return err
@@ -99,6 +66,12 @@ func verdict(c study.Config, r *study.Result) string {
 	if len(c.Limits) > 0 {
 		best += " for the limits"
 	}
+	if len(c.Others) > 0 {
+		tuned := slices.DeleteFunc(slices.Clone(r.Front), func(p study.Point) bool { return p.Standard != "" })
+		return fmt.Sprintf("The front has %s, %d of them tuned. Each is surely better than each other on some objective, and %s.\n"+
+			"Their recipes are in %s/; %s and %s are those of the first.",
+			count(len(r.Front), "build", "builds"), len(tuned), checked, study.FrontFolder, build.ProgramFile, study.RecipeFile)
+	}
 	if !r.Best.Improved {
 		return fmt.Sprintf("No gain: -%s, %s, is the result; %s.", r.Baseline, best, checked)
 	}
@@ -108,6 +81,15 @@ func verdict(c study.Config, r *study.Result) string {
 		name += " in " + r.Function
 	}
 	return fmt.Sprintf("Tuned %s: %s against -%s, %s; %s.", name, gain, r.Baseline, best, checked)
+}
+
+// causes splits a gain in vulnerability into its two factors.
+func causes(c study.Config, r *study.Result) string {
+	if !r.Best.Improved || len(c.Others) > 0 || c.Objective.Name != metric.Vulnerability.Name {
+		return ""
+	}
+	of := func(m metric.Metric) string { return change(r.Best.Metrics[m.Name], r.Baselines[r.Baseline][m.Name]) }
+	return fmt.Sprintf("\nThat is %s in time and %s in the SDC rate, on %d fresh faults.", of(metric.Time), of(metric.SDC), r.Faults["best"].Injected)
 }
 
 func changeWithin(value, base float64, interval *[2]float64) string {

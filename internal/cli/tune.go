@@ -28,7 +28,7 @@ func tuneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tune [flags] FILE... [-- CLANG-FLAGS]",
 		Short: "Search for the best recipe, check it, and write the program",
-		Long: "Search for the recipe that makes the program smallest or fastest, check it on the workloads,\n" +
+		Long: "Search for the recipe that makes the program smallest, fastest or most resilient, check it on the workloads,\n" +
 			"and write the program, the recipe and a script that rebuilds both with stock LLVM.\n" +
 			"Every flag may also stand in " + configFile + ".",
 		Example: "  passtune tune --objective size main.c parser.c --run '{program} sample.txt' -- -Iinclude -lm\n" +
@@ -80,16 +80,16 @@ func (t *tuneFlags) completeStudy(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	c := &t.study
-	c.Eval, c.LLVM, c.Seed, c.Objective, c.OrderOnly = t.config, t.llvm, t.seed, objectives[0], t.space == "order"
-	c.Scope = study.Scope(t.scope)
+	c.LLVM, c.Seed, c.Objective, c.OrderOnly = t.llvm, t.seed, objectives[0], t.space == "order"
+	c.Scope, c.Others = study.Scope(t.scope), objectives[1:]
 	switch {
-	case len(objectives) > 1:
-		return fmt.Errorf("tune takes one objective; bound the other, as in --objective %s --limit '%s<=1.05x'", objectives[0], objectives[1].Name)
+	case len(c.Others) > 0 && len(t.until) > 0:
+		return errors.New("--until stops the search for one objective, so it does not go with several")
 	case t.space != "all" && t.space != "order":
 		return fmt.Errorf("--space %s: use all or order", t.space)
 	case !slices.Contains([]study.Scope{study.Module, study.Function, study.Loop}, c.Scope):
 		return fmt.Errorf("--scope %s: use module, function or loop", t.scope)
-	case c.Eval.Function != "" && (c.Scope == study.Module || c.OrderOnly):
+	case t.config.Function != "" && (c.Scope == study.Module || c.OrderOnly):
 		return errors.New("--function gives one function its own treatment, so it does not go with --scope module or --space order")
 	case cmd.Flags().Changed("evaluations") && c.Evaluations < 1:
 		return errors.New("--evaluations must be 1 or more")
@@ -107,9 +107,10 @@ func (t *tuneFlags) completeStudy(cmd *cobra.Command, args []string) error {
 	if c.Until, err = t.parseLimits(t.until); err != nil {
 		return err
 	}
-	if err := t.checkFunction(metric.Goal{Objective: c.Objective, Limits: c.Limits}); err != nil {
+	if err := t.completeFor(c.Shown()); err != nil {
 		return err
 	}
+	c.Eval = t.config
 	_, err = search.Find(c.Strategy)
 	return err
 }

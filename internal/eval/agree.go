@@ -44,8 +44,8 @@ func (e *Evaluator) agree(ctx context.Context, names []string, goal metric.Goal,
 		if !b.checked {
 			verdicts[i] = e.workloads.Run(ctx, b.Program, roles...)
 		}
-		if goal.Noisy() {
-			_, err = e.enter(ctx, b)
+		if goal.Noisy() && b.entrant == nil {
+			b.entrant, err = e.enterTimed(ctx, b)
 		}
 		return err
 	})
@@ -56,6 +56,15 @@ func (e *Evaluator) agree(ctx context.Context, names []string, goal metric.Goal,
 		}
 		b.checked = b.checked || everything && !b.Stopped
 		err = e.Disagrees(ctx, distinct[i], err)
+	}
+	// One wild run must not put the best build out of the races. Short runs are hit hardest.
+	const short = 300 * time.Millisecond
+	for i := 0; i < len(distinct) && err == nil && goal.Noisy() && e.SampleTime(workload.Measured) < short; i++ {
+		b := e.baselines[distinct[i]]
+		first, took := maps.Clone(b.Values), b.entrant.took
+		if err = e.Disagrees(ctx, distinct[i], e.timeOnce(ctx, b, goal, pace)); b.entrant.took > took {
+			b.Values = first
+		}
 	}
 	return err
 }

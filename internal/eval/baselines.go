@@ -80,7 +80,7 @@ func (e *Evaluator) Baselines(ctx context.Context, goal metric.Goal, pace Pace) 
 	e.key = e.key.With(memo.Sum(linked).String())
 	disagreement := e.agree(ctx, names, goal, pace)
 	// An unsteady program makes levels disagree too, and is the simpler cause.
-	if err := cmp.Or(e.workloads.Repeats(ctx, e.reference.Program), disagreement); err != nil {
+	if err := cmp.Or(e.Repeats(ctx), disagreement); err != nil {
 		return nil, err
 	}
 	// The slowest standard build is the unoptimised one, so this leaves much room.

@@ -18,13 +18,14 @@ import (
 // the queue's deadline.
 var ErrOutOfTime = errors.New("there is no time left for the job")
 
-// batch does jobs that need timed runs. It builds them on all cores, and then has
-// the machine to itself to time them. All have the same rival.
+// batch does jobs with noisy metrics. It builds them on all cores, has the machine to
+// itself to time them, and injects faults on all cores again. All have the same rival.
 type batch struct {
 	*Evaluator
 	goal     metric.Goal
 	deadline time.Time // zero: none
 	tickets  []*ticket
+	known    *memo.Cache[Result] // by object
 }
 
 func (b batch) left() time.Duration {
@@ -80,7 +81,7 @@ func (b batch) run(ctx context.Context) {
 		err = b.survey(ctx, surveyed, forSurvey)
 	}
 	if err == nil && len(timed) > 0 {
-		err = b.time(ctx, timed, forTiming)
+		err = b.measure(ctx, timed, forTiming)
 	}
 	for _, t := range b.tickets {
 		if err != nil {
@@ -108,11 +109,11 @@ func (b batch) prepare(ctx context.Context, t *ticket) (*entrant, error) {
 		t.result.Score = metric.Worst
 		return b.sampled(ctx, t.job.Recipe, nil)
 	}
-	object, hopeful, err := b.compile(ctx, b.goal, t.job, &t.result)
+	object, x, hopeful, err := b.compile(ctx, b.goal, t.job, &t.result)
 	if err != nil || !hopeful {
 		return nil, err
 	}
-	if earlier, ok := b.timings.Get(memo.Sum([]byte(t.result.Object))); ok {
+	if earlier, ok := b.known.Get(memo.Sum([]byte(t.result.Object))); ok {
 		t.result = earlier
 		return nil, nil
 	}
@@ -120,9 +121,14 @@ func (b batch) prepare(ctx context.Context, t *ticket) (*entrant, error) {
 	if err != nil {
 		return nil, err
 	}
+	n.exposure = x
+	roles := []workload.Role{workload.Screen}
+	if !b.goal.Timed() { // else the timed runs are the check
+		roles = append(roles, workload.Measured)
+	}
 	program, err := b.program(ctx, n, b.courseFor(t.job).first)
 	if err == nil {
-		err = b.workloads.Run(ctx, program, workload.Screen)
+		err = b.workloads.Run(ctx, program, roles...)
 	}
 	if err != nil {
 		n.remove()
@@ -137,7 +143,7 @@ func (b batch) courseFor(job Job) course {
 	}
 	return course{
 		role: workload.Measured, layouts: maxLayouts, first: b.heats % maxLayouts,
-		stop: b.goal.Objective.Name == metric.Time.Name && !b.goal.Objective.Maximise && len(b.goal.Limits) == 0,
+		stop: b.timedGoal().Objective.Name == metric.Time.Name && !b.goal.Objective.Maximise && len(b.goal.Limits) == 0,
 	}
 }
 
@@ -147,14 +153,19 @@ const (
 	laneTime             = time.Second
 )
 
-func (b batch) time(ctx context.Context, tickets []*ticket, entrants []*entrant) error {
+func (b batch) measure(ctx context.Context, tickets []*ticket, entrants []*entrant) error {
 	most := int(max(minRounds, min(laneTime/b.sampleTime(), maxRounds)))
 	var outcomes []race.Outcome
 	var err error
 	if job := tickets[0].job; job.Rival == nil {
-		outcomes, err = b.alone(ctx, entrants, b.courseFor(job), most)
+		if outcomes, err = b.alone(ctx, entrants, b.courseFor(job), most); err == nil && b.goal.Faulted() {
+			err = b.strikeAlone(ctx, tickets, entrants, outcomes)
+		}
 	} else {
 		outcomes, err = b.heat(ctx, tickets, entrants, most)
+	}
+	if err != nil {
+		return err
 	}
 	for i, o := range outcomes {
 		r := &tickets[i].result
@@ -167,15 +178,15 @@ func (b batch) time(ctx context.Context, tickets []*ticket, entrants []*entrant)
 			maps.Copy(r.Values, b.goal.Wanted(o.Values))
 			r.Score, r.Complete = b.goal.Score(r.Values), o.Ahead
 		}
-		b.timings.Put(memo.Sum([]byte(r.Object)), *r)
+		b.known.Put(memo.Sum([]byte(r.Object)), *r)
 	}
-	return err
+	return nil
 }
 
 // alone measures entrants as they would be delivered, with no rival.
 func (b batch) alone(ctx context.Context, entrants []*entrant, c course, rounds int) ([]race.Outcome, error) {
 	const longRun = 5 * time.Second
-	if b.SampleTime(workload.Measured) > longRun {
+	if b.SampleTime(workload.Measured) > longRun || !b.goal.Timed() {
 		rounds = 1
 	}
 	lanes, err := race.Run(len(entrants), 1, b.rounds(ctx, entrants, c), func(n int) bool { return n < rounds })
@@ -186,8 +197,17 @@ func (b batch) alone(ctx context.Context, entrants []*entrant, c course, rounds 
 	return outcomes, err
 }
 
+// timedGoal is the goal as far as timed runs can decide it.
+func (b batch) timedGoal() metric.Goal {
+	goal := b.goal
+	if goal.Objective.Name == metric.Vulnerability.Name {
+		goal.Objective.Metric = metric.Time
+	}
+	return goal
+}
+
 func (b batch) heat(ctx context.Context, tickets []*ticket, entrants []*entrant, rounds int) ([]race.Outcome, error) {
-	job := tickets[0].job
+	job, goal := tickets[0].job, b.timedGoal()
 	rival, err := b.enterRival(ctx, job.Rival)
 	if err != nil {
 		return nil, err
@@ -196,16 +216,31 @@ func (b batch) heat(ctx context.Context, tickets []*ticket, entrants []*entrant,
 	lanes := []*entrant{rival}
 	var entries []race.Entry
 	for i, t := range tickets {
-		if outcomes[i].Values = job.Rival.Values; entrants[i].code != rival.code {
-			lanes, entries = append(lanes, entrants[i]), append(entries, race.Entry{Values: t.result.Values, Cutoff: t.job.Cutoff})
+		entry := race.Entry{Values: t.result.Values, Cutoff: t.job.Cutoff}
+		if goal.Objective.Name != b.goal.Objective.Name {
+			entry.Cutoff.Cost = goal.Score(job.Rival.Values).Cost
 		}
+		if entrants[i].code != rival.code && goal.Timed() {
+			lanes, entries = append(lanes, entrants[i]), append(entries, entry)
+			continue
+		}
+		values := maps.Clone(entry.Values)
+		for _, m := range goal.Metrics() {
+			if m.Timed && !m.Faulted {
+				values[m.Name] = job.Rival.Values[m.Name]
+			}
+		}
+		outcomes[i] = race.Outcome{Values: values, Ahead: goal.Score(values).Better(entry.Cutoff)}
 	}
 	round := b.rounds(ctx, lanes, b.courseFor(job))
 	b.heats++
-	b.noise.Goal = b.goal
+	b.noise.Goal = goal
 	raced, err := b.noise.Run(job.Rival.Values, entries, round, func(n int) bool { return n < rounds && (n < race.FewestRounds || b.left() > 0) })
 	for lane, o := range raced {
 		outcomes[slices.Index(entrants, lanes[lane+1])] = o
+	}
+	if err == nil && b.goal.Faulted() {
+		err = b.strikeHeat(ctx, tickets, entrants, outcomes, rival)
 	}
 	return outcomes, err
 }
@@ -229,6 +264,11 @@ func (e *Evaluator) enterRival(ctx context.Context, rival *Rival) (*entrant, err
 		e.rival.remove()
 	}
 	e.rivalIdentity = identity
-	e.rival, err = e.newEntrant(object, e.timer)
-	return e.rival, err
+	if e.rival, err = e.newEntrant(object, e.timer); err != nil || e.config.Faults == nil {
+		return e.rival, err
+	}
+	if e.rival.exposure, err = e.expose(ctx, rival.Recipe, false, false); err == nil {
+		_, err = e.subjectOf(ctx, e.rival.exposure)
+	}
+	return e.rival, uninstrumentable("the best candidate so far", err)
 }

@@ -27,6 +27,8 @@ type entrant struct {
 	exact    metric.Values
 	programs map[int]string // by layout
 	took     time.Duration  // its last timed run
+	exposure *exposure      // if resilience is measured
+	faults   stats.Rate     // of the heats so far
 }
 
 func (e *Evaluator) newEntrant(object target.Object, runtime string) (*entrant, error) {
@@ -38,7 +40,10 @@ func (e *Evaluator) newEntrant(object target.Object, runtime string) (*entrant, 
 	return n, os.WriteFile(filepath.Join(dir, build.ObjectFile), object.Bytes, 0o600)
 }
 
-func (n *entrant) remove() { _ = os.RemoveAll(n.dir) }
+func (n *entrant) remove() {
+	_ = os.RemoveAll(n.dir)
+	n.exposure.remove()
+}
 
 // program returns an entrant linked in a layout.
 func (e *Evaluator) program(ctx context.Context, n *entrant, layout int) (string, error) {
@@ -62,21 +67,32 @@ func (e *Evaluator) program(ctx context.Context, n *entrant, layout int) (string
 	return path, err
 }
 
-// enter returns the entrant that stands for a build in timed runs.
+// enter returns the entrant that stands for a build in races.
 func (e *Evaluator) enter(ctx context.Context, b *Build) (_ *entrant, err error) {
-	if b.entrant != nil {
-		return b.entrant, nil
+	if b.entrant == nil {
+		if b.entrant, err = e.enterTimed(ctx, b); err != nil {
+			return nil, err
+		}
 	}
+	if n := b.entrant; n.exposure == nil && e.config.Faults != nil {
+		n.exposure, err = e.exposeBuild(ctx, b, false, n.exact)
+	}
+	return b.entrant, err
+}
+
+// enterTimed returns a new entrant for a build, fit only for timed runs.
+func (e *Evaluator) enterTimed(ctx context.Context, b *Build) (_ *entrant, err error) {
 	object := b.Object
 	if e.timer != "" {
 		if object, err = e.builder.Stock(ctx, b.Recipe, e.host, build.Probes{Timed: e.focus, Flags: b.flags}); err != nil {
 			return nil, err
 		}
 	}
-	if b.entrant, err = e.newEntrant(object, e.timer); err == nil {
-		b.entrant.exact = staticValues(b.Object)
+	n, err := e.newEntrant(object, e.timer)
+	if err == nil {
+		n.exact = staticValues(b.Object)
 	}
-	return b.entrant, err
+	return n, err
 }
 
 // course says how entrants are timed.
@@ -93,16 +109,9 @@ func (e *Evaluator) rounds(ctx context.Context, entrants []*entrant, c course) r
 	return func(number int, lanes []int) ([]race.Sample, error) {
 		layout := (c.first + number) % c.layouts
 		samples, programs := make([]race.Sample, len(lanes)), make([]string, len(lanes))
-		note := func(i int, err error) error {
-			if failure.Of(err) == nil && !errors.Is(err, workload.ErrSlow) {
-				return err
-			}
-			samples[i].Out = err
-			return nil
-		}
 		err := each(ctx, e.config.Jobs, len(lanes), func(ctx context.Context, i int) (err error) {
 			programs[i], err = e.program(ctx, entrants[lanes[i]], layout)
-			return note(i, err)
+			return out(&samples[i].Out, err)
 		})
 		// Nobody always goes first, nor always in the same layout.
 		start := c.first + number + number/c.layouts
@@ -116,11 +125,20 @@ func (e *Evaluator) rounds(ctx context.Context, entrants []*entrant, c course) r
 					timing.Within = tooSlow(entrants[0].took)
 				}
 				samples[i].Values, err = e.sample(ctx, entrants[lanes[i]], programs[i], timing)
-				err = note(i, err)
+				err = out(&samples[i].Out, err)
 			}
 		}
 		return samples, err
 	}
+}
+
+// out makes err the reason that a lane is out, if it is the lane's own, and else returns it.
+func out(reason *error, err error) error {
+	if failure.Of(err) == nil && !errors.Is(err, workload.ErrSlow) {
+		return err
+	}
+	*reason = err
+	return nil
 }
 
 // tooSlow returns the time after which a build cannot be one that beats another.

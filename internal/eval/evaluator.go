@@ -11,12 +11,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/fault"
 	"github.com/passtune/passtune/internal/ir"
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
@@ -37,7 +39,8 @@ type Config struct {
 	Program   program.Spec
 	Workloads workload.Spec
 	NoRun     bool
-	Function  string // the only one to tune and to time, if set
+	Function  string  // the only one to tune and to time, if set
+	Faults    *Faults // set if resilience is to be measured
 	Jobs      int
 	Exclude   string // a folder that is never an input
 }
@@ -57,11 +60,16 @@ type Evaluator struct {
 	key       memo.Key
 	baselines map[string]*Build
 	checks    *memo.Cache[struct{}] // objects that pass the workloads
-	timings   *memo.Cache[Result]   // by object
+	tnvacs    *memo.Cache[float64]  // by optimised IR
 	samplers  *memo.Cache[string]
 
 	focus []string // the symbols of Config.Function
 	timer string   // the object that times them, if they are timed
+
+	model     fault.Model // with symbols
+	injector  string      // its runtime's object
+	campaigns atomic.Uint64
+	dearest   time.Duration // the most that a fault in a raced build has cost
 
 	// From one heat to the next.
 	noise         race.Heat
@@ -92,7 +100,7 @@ func Open(ctx context.Context, tc *toolchain.Toolchain, config Config) (*Evaluat
 		Toolchain: tc, Program: p, config: config, scratch: scratch,
 		builder:   build.New(tc, p, scratch, config.Jobs, build.DefaultLimits),
 		baselines: map[string]*Build{},
-		checks:    memo.New[struct{}](8<<20, nil), timings: memo.New[Result](8<<20, nil), samplers: memo.New[string](1, nil),
+		checks:    memo.New[struct{}](8<<20, nil), tnvacs: memo.New[float64](8<<20, nil), samplers: memo.New[string](1, nil),
 	}
 	if !config.NoRun {
 		if err := e.calibrate(ctx); err != nil {
@@ -123,7 +131,9 @@ func (e *Evaluator) Notes() []string {
 func (e *Evaluator) note(text string) {
 	e.noting.Lock()
 	defer e.noting.Unlock()
-	e.notes = append(e.notes, text)
+	if !slices.Contains(e.notes, text) {
+		e.notes = append(e.notes, text)
+	}
 }
 
 func firstLine(err error) string {
@@ -153,7 +163,7 @@ func (e *Evaluator) calibrate(ctx context.Context) (err error) {
 		return err
 	}
 	if e.config.Function != "" {
-		if err := e.findFocus(ctx); err != nil {
+		if e.focus, err = e.symbols(ctx, "--function", e.config.Function); err != nil {
 			return err
 		}
 	}
@@ -181,8 +191,11 @@ func (e *Evaluator) calibrate(ctx context.Context) (err error) {
 		return err
 	}
 	e.reference.checked = true
-	if e.key = e.workloads.Key(); len(e.focus) == 0 {
-		return nil
+	if e.key = e.workloads.Key(); e.config.Faults != nil {
+		err = e.prepareFaults(ctx)
+	}
+	if err != nil || len(e.focus) == 0 {
+		return err
 	}
 	e.key = e.key.With(e.focus...)
 	return e.startTimer(ctx)

@@ -21,26 +21,28 @@ func Readable(symbol string) string {
 	return demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams)
 }
 
-// findFocus finds the symbols for --function: every overload and instantiation.
-func (e *Evaluator) findFocus(ctx context.Context) error {
-	name := strings.TrimSuffix(strings.TrimSpace(e.config.Function), "()")
-	modules, err := e.modules(ctx, referenceLevel, e.builder.IR)
-	if err != nil {
-		return err
-	}
-	known := map[string]bool{}
-	for _, m := range modules {
-		for _, f := range m.Functions {
-			readable := Readable(f.Name)
-			if known[readable] = true; f.Name == name || strings.HasSuffix("::"+readable, "::"+name) {
-				e.focus = append(e.focus, f.Name)
+// symbols returns those of the functions that a flag names: every overload and instantiation.
+func (e *Evaluator) symbols(ctx context.Context, flag string, names ...string) (symbols []string, err error) {
+	for _, name := range names {
+		name = strings.TrimSuffix(strings.TrimSpace(name), "()")
+		modules, err := e.modules(ctx, referenceLevel, e.builder.IR)
+		if err != nil {
+			return nil, err
+		}
+		known, before := map[string]bool{}, len(symbols)
+		for _, m := range modules {
+			for _, f := range m.Functions {
+				readable := Readable(f.Name)
+				if known[readable] = true; f.Name == name || strings.HasSuffix("::"+readable, "::"+name) {
+					symbols = append(symbols, f.Name)
+				}
 			}
 		}
+		if len(symbols) == before {
+			return nil, fmt.Errorf("%s %s: the tuned files define no such function%s", flag, name, suggest.Hint(name, slices.Collect(maps.Keys(known))))
+		}
 	}
-	if len(e.focus) == 0 {
-		return fmt.Errorf("--function %s: the tuned files define no such function%s", name, suggest.Hint(name, slices.Collect(maps.Keys(known))))
-	}
-	return nil
+	return symbols, nil
 }
 
 // timerTotals is the trace of runtime/timer.c.
@@ -60,7 +62,7 @@ func (e *Evaluator) startTimer(ctx context.Context) (err error) {
 	if e.timer, err = e.runtime(ctx, "timer"); err != nil {
 		return err
 	}
-	n, err := e.enter(ctx, e.reference)
+	n, err := e.enterTimed(ctx, e.reference)
 	if err != nil {
 		return err
 	}
@@ -81,7 +83,7 @@ func (e *Evaluator) startTimer(ctx context.Context) (err error) {
 	case all.Calls == 0:
 		return fmt.Errorf("--function %s: no --run workload calls it", name)
 	case time.Duration(all.Nanoseconds/all.Calls) < shortestCall:
-		e.timer, e.reference.entrant = "", nil
+		e.timer = ""
 		e.note(fmt.Sprintf("a call of %s is too short to time alone, so times are of the whole run; name its caller to time that", name))
 	case all.Unfinished > 0:
 		e.note(fmt.Sprintf("%s is left by exit, longjmp or an exception, so its time runs on to the end of the process", name))

@@ -10,6 +10,7 @@ import (
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/stats"
 	"github.com/passtune/passtune/internal/target"
 	"github.com/passtune/passtune/internal/workload"
 )
@@ -43,6 +44,8 @@ type Result struct {
 	Failure *failure.Failure `json:"failure,omitempty"`
 	Object  string           `json:"object,omitempty"` // a hash
 	Values  metric.Values    `json:"values,omitempty"`
+	// Faults is the SDC rate, if it was measured without a rival. It is not recorded.
+	Faults stats.Rate `json:"-"`
 	// Score is only a bound or an estimate, unless Complete.
 	Score metric.Score `json:"score"`
 	// Complete says that it was measured in full and passed the workloads, if
@@ -63,7 +66,7 @@ func (r Result) Status() string {
 
 // evaluate does a job that needs no timed run.
 func (e *Evaluator) evaluate(ctx context.Context, goal metric.Goal, job Job, result *Result) error {
-	object, hopeful, err := e.compile(ctx, goal, job, result)
+	object, _, hopeful, err := e.compile(ctx, goal, job, result)
 	if hopeful && e.workloads != nil {
 		_, err = e.checks.Do(memo.Sum(object.Bytes), func() (struct{}, error) {
 			b, err := e.newBuild(ctx, job.Recipe, object)
@@ -78,21 +81,34 @@ func (e *Evaluator) evaluate(ctx context.Context, goal metric.Goal, job Job, res
 	return err
 }
 
-// compile builds a job's object and fills in what that shows. hopeful says that
+// compile builds a job's object and fills in its exact metrics. hopeful says that
 // the candidate may still beat its cut-off.
-func (e *Evaluator) compile(ctx context.Context, goal metric.Goal, job Job, result *Result) (object target.Object, hopeful bool, err error) {
+func (e *Evaluator) compile(ctx context.Context, goal metric.Goal, job Job, result *Result) (object target.Object, x *exposure, hopeful bool, err error) {
 	if job.Program != e.Key() {
-		return object, false, fmt.Errorf("the job is for program %s, not %s", job.Program, e.Key())
+		return object, nil, false, fmt.Errorf("the job is for program %s, not %s", job.Program, e.Key())
 	}
 	if object, err = e.object(ctx, job.Recipe, job.Stock, e.probes()); err != nil {
-		return object, false, err
+		return object, nil, false, err
 	}
-	result.Object, result.Values = memo.Sum(object.Bytes).String(), staticValues(object)
+	key := memo.Sum(object.Bytes)
+	if e.config.Faults != nil {
+		if x, err = e.expose(ctx, job.Recipe, job.Stock, false); err != nil {
+			return object, nil, false, err
+		}
+		key = key.With(x.key.String())
+	}
+	result.Object, result.Values = key.String(), staticValues(object)
+	if goal.Has(metric.TNVAC) && goal.Score(result.Values).Better(job.Cutoff) {
+		if result.Values[metric.TNVAC.Name], err = e.tnvac(ctx, x); err != nil {
+			return object, nil, false, err
+		}
+	}
 	result.Score = goal.Score(result.Values)
-	if hopeful = result.Score.Better(job.Cutoff); !hopeful && !goal.Objective.Static {
+	hopeful = result.Score.Better(job.Cutoff)
+	if _, known := result.Values[goal.Objective.Name]; !hopeful && !known {
 		result.Score.Cost = metric.Worst.Cost
 	}
-	return object, hopeful, nil
+	return object, x, hopeful, nil
 }
 
 func (e *Evaluator) object(ctx context.Context, r recipe.Recipe, stock bool, probes build.Probes) (target.Object, error) {

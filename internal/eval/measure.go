@@ -15,6 +15,9 @@ import (
 // engineFrom is the number of recipes from which the engine repays its check.
 const engineFrom = 4
 
+// anyPipeline is how much slower than the reference a user's pipeline may be: as slow as -O0.
+const anyPipeline = 50
+
 // Measure evaluates each recipe in full and gives the results to emit, in order.
 func (e *Evaluator) Measure(ctx context.Context, goal metric.Goal, recipes []recipe.Recipe, emit func(i int, r Result) error) error {
 	if err := e.prepareFor(ctx, recipes); err != nil {
@@ -28,8 +31,7 @@ func (e *Evaluator) Measure(ctx context.Context, goal metric.Goal, recipes []rec
 		}
 	}
 	if e.workloads != nil {
-		// Only -O2 has run, and a pipeline may be as slow as -O0.
-		e.workloads.Tighten(50)
+		e.workloads.Tighten(anyPipeline)
 	}
 	window := 4 * e.config.Jobs
 	queue := e.NewQueue(ctx, goal, window)
@@ -44,7 +46,7 @@ func (e *Evaluator) Measure(ctx context.Context, goal metric.Goal, recipes []rec
 		if result.Status() == string(failure.WrongOutput) && !repeats {
 			// Before blaming a candidate, see that the reference is not printing the time.
 			repeats = true
-			err = e.workloads.Repeats(ctx, e.reference.Program)
+			err = e.Repeats(ctx)
 		}
 		if err == nil {
 			err = emit(i, result)

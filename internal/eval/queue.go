@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
 )
 
 // Queue evaluates jobs on all cores and returns the results in the order asked.
-// Jobs that need timed runs wait for Next, and are then done as one batch.
+// Jobs with noisy metrics wait for Next, and are then done as one batch.
 type Queue struct {
 	// Deadline, if set, is when such a batch should be over.
 	Deadline time.Time
@@ -47,7 +48,8 @@ func (e *Evaluator) NewQueue(ctx context.Context, goal metric.Goal, window int) 
 	q := &Queue{tickets: make(chan *ticket, window)}
 	ctx, q.cancel = context.WithCancel(ctx)
 	if goal.Noisy() {
-		q.do = func(tickets []*ticket) { batch{e, goal, q.Deadline, tickets}.run(ctx) }
+		known := memo.New[Result](8<<20, nil)
+		q.do = func(tickets []*ticket) { batch{e, goal, q.Deadline, tickets, known}.run(ctx) }
 		return q
 	}
 	for range e.config.Jobs {

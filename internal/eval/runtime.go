@@ -18,12 +18,19 @@ var runtimeSources embed.FS
 func (e *Evaluator) runtime(ctx context.Context, name string, defines ...string) (string, error) {
 	head, headErr := runtimeSources.ReadFile("runtime/trace.h")
 	body, bodyErr := runtimeSources.ReadFile("runtime/" + name + ".c")
+	if err := errors.Join(headErr, bodyErr); err != nil {
+		return "", err
+	}
+	return e.compileRuntime(ctx, name, slices.Concat(head, body), append(defines, fmt.Sprintf("-DPATH=%q", e.workloads.TracePath())))
+}
+
+func (e *Evaluator) compileRuntime(ctx context.Context, name string, source []byte, flags []string) (string, error) {
 	dir, err := e.scratch.Sub("runtime")
-	if err := errors.Join(headErr, bodyErr, err); err != nil {
+	if err != nil {
 		return "", err
 	}
 	object := filepath.Join(dir, name+".o")
-	args := []string{e.Toolchain.Path("clang"), "-O1", "-fPIC", fmt.Sprintf("-DPATH=%q", e.workloads.TracePath())}
-	_, err = proc.Tool{Args: slices.Concat(args, defines, []string{"-x", "c", "-c", "-", "-o", object}), Stdin: slices.Concat(head, body)}.Run(ctx)
+	args := slices.Concat([]string{e.Toolchain.Path("clang"), "-O1", "-fPIC"}, flags, []string{"-x", "c", "-c", "-", "-o", object})
+	_, err = proc.Tool{Args: args, Stdin: source}.Run(ctx)
 	return object, err
 }

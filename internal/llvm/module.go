@@ -68,9 +68,9 @@ func (m *Module) Bitcode() ([]byte, error) {
 	return m.lib.capture(func(to *stream) { m.lib.writeBitcode(m.handle, to, true, 0, false, 0) })
 }
 
-// Text prints the module with its use-list order.
-func (m *Module) Text() ([]byte, error) {
-	return m.lib.capture(func(to *stream) { m.lib.printModule(m.handle, to, 0, true, false) })
+// Text prints the module.
+func (m *Module) Text(useListOrder bool) ([]byte, error) {
+	return m.lib.capture(func(to *stream) { m.lib.printModule(m.handle, to, 0, useListOrder, false) })
 }
 
 // Hollow leaves next to nothing in the bodies of the functions that chosen

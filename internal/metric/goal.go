@@ -3,6 +3,7 @@ package metric
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -23,6 +24,9 @@ func ParseObjectives(list string, figures []Figure) ([]Objective, error) {
 		m, err := find(name, figures)
 		if err != nil {
 			return nil, err
+		}
+		if slices.ContainsFunc(objectives, func(o Objective) bool { return o.is(m) }) {
+			return nil, fmt.Errorf("--objective names %s twice", name)
 		}
 		objectives = append(objectives, Objective{m, maximise})
 	}
@@ -89,18 +93,35 @@ func (g Goal) Metrics() []Metric {
 	for _, l := range g.Limits {
 		others = append(others, l.Metric)
 	}
+	if slices.ContainsFunc(slices.Concat(metrics, others), Vulnerability.is) {
+		others = append(others, Time, SDC)
+	}
 	for _, m := range others {
-		if !slices.ContainsFunc(metrics, func(n Metric) bool { return n.Name == m.Name }) {
+		if !slices.ContainsFunc(metrics, m.is) {
 			metrics = append(metrics, m)
 		}
 	}
 	return metrics
 }
 
-// Noisy reports whether any metric of the goal needs timed runs.
-func (g Goal) Noisy() bool {
-	return slices.ContainsFunc(g.Metrics(), func(m Metric) bool { return !m.Static })
+func (m Metric) is(other Metric) bool { return m.Name == other.Name }
+
+// Has reports whether the goal measures m.
+func (g Goal) Has(m Metric) bool { return slices.ContainsFunc(g.Metrics(), m.is) }
+
+// Noisy reports whether any metric of the goal is.
+func (g Goal) Noisy() bool { return g.Timed() || g.Faulted() }
+
+// Timed reports whether any metric of the goal needs timed runs.
+func (g Goal) Timed() bool {
+	return slices.ContainsFunc(g.Metrics(), func(m Metric) bool { return m.Timed })
 }
+
+// Faulted reports whether any metric of the goal needs faults.
+func (g Goal) Faulted() bool { return g.Has(SDC) }
+
+// OfResilience reports whether any metric of the goal is one of resilience.
+func (g Goal) OfResilience() bool { return slices.ContainsFunc(g.Metrics(), Metric.OfResilience) }
 
 // Wanted returns those of a run's values that the goal asks for.
 func (g Goal) Wanted(values Values) Values {

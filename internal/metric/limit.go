@@ -52,8 +52,22 @@ func ParseLimit(text string, figures []Figure) (Limit, error) {
 		units := append([]string{"x for a multiple of the best level"}, slices.Sorted(maps.Keys(metric.scales))...)
 		return Limit{}, fmt.Errorf("limit %q: %q is neither a level nor a number with one of the units %s", text, m[4], strings.Join(units, ", "))
 	}
-	l.Factor = value * scale
+	if l.Factor = value * scale; metric.is(SDC) && !l.Relative && l.Factor > 1 {
+		return Limit{}, fmt.Errorf("limit %q: a rate is from 0 to 1; for per cent, write %s%%", text, number)
+	}
 	return l, nil
+}
+
+// NearBest returns the limit that holds an objective at the best standard build's value
+// or, if it is noisy, near enough to that for a race to tell.
+func (o Objective) NearBest() Limit {
+	slack := 0.05
+	if o.Exact {
+		slack = 0
+	} else if o.Faulted {
+		slack = 0.2
+	}
+	return Limit{Text: o.Name, Objective: o, Relative: true, Factor: 1 + o.Cost(slack)}
 }
 
 // Bind returns the limit with its bound worked out from the baselines.

@@ -17,9 +17,10 @@ import (
 type Metric struct {
 	Name string
 	Unit string
-	// Static says that it is read off the object, exactly and without a run.
-	// The others are noisy.
-	Static   bool
+	// Static says that it is read off the object, with no run. Exact says that one
+	// measurement is enough; the others are noisy, and come from timed runs, from faults or from both.
+	Static, Exact, Timed, Faulted bool
+
 	Workload int                // from 1, if it is of one workload; else 0
 	scales   map[string]float64 // the suffixes that a limit may use
 	format   func(float64) string
@@ -31,12 +32,12 @@ type Values map[string]float64
 // The built-in metrics.
 var (
 	Size = Metric{
-		Name: "size", Unit: "bytes", Static: true,
+		Name: "size", Unit: "bytes", Static: true, Exact: true,
 		scales: map[string]float64{"B": 1, "kB": 1e3, "MB": 1e6, "KiB": 1 << 10, "MiB": 1 << 20},
 		format: func(v float64) string { return fmt.Sprintf("%.0f B", v) },
 	}
 	Time = Metric{
-		Name: "time", Unit: "seconds",
+		Name: "time", Unit: "seconds", Timed: true,
 		scales: map[string]float64{"s": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6},
 		format: func(v float64) string {
 			if v < 1e-3 {
@@ -47,7 +48,7 @@ var (
 			return fmt.Sprintf("%.3f s", v)
 		},
 	}
-	builtIn = []Metric{Size, Time}
+	builtIn = []Metric{Size, Time, SDC, Vulnerability, TNVAC}
 )
 
 // Format returns a value as people read it.
@@ -118,14 +119,14 @@ func (f Figure) Read(line string) (float64, bool) {
 func find(name string, figures []Figure) (Metric, error) {
 	all := slices.Clone(builtIn)
 	for _, f := range figures {
-		all = append(all, Metric{Name: f.Name})
+		all = append(all, Metric{Name: f.Name, Timed: true})
 	}
 	var names []string
 	for _, m := range all {
 		if m.Name == name {
 			return m, nil
 		}
-		if part := partName.FindStringSubmatch(name); part != nil && part[1] == m.Name && !m.Static {
+		if part := partName.FindStringSubmatch(name); part != nil && part[1] == m.Name && m.Timed && !m.Faulted {
 			n, _ := strconv.Atoi(part[2])
 			return m.Of(n), nil
 		}

@@ -60,10 +60,10 @@ func stayErrors(rounds int) float64 { return max(-1.5, 0.9-0.3*float64(rounds)) 
 // any is undecided and more says.
 func (h *Heat) Run(rival metric.Values, entries []Entry, round Round, more func(rounds int) bool) ([]Outcome, error) {
 	outcomes := make([]Outcome, len(entries))
-	changes := make([]map[string][]float64, len(entries))
+	changes := make([]map[string]series, len(entries))
 	live := []int{0}
 	for i := range entries {
-		live, changes[i] = append(live, i+1), map[string][]float64{}
+		live, changes[i] = append(live, i+1), map[string]series{}
 	}
 	for n := 0; len(live) > 1 && (n == 0 || more(n)); n++ {
 		samples, err := round(n, live)
@@ -80,7 +80,7 @@ func (h *Heat) Run(rival metric.Values, entries []Entry, round Round, more func(
 			if outcomes[i].Out = sample.Out; sample.Out != nil {
 				continue
 			}
-			h.note(changes[i], sample.Values, samples[0].Values)
+			h.note(changes[i], sample, samples[0].Values)
 			if h.judge(&outcomes[i], entries[i], rival, changes[i]) {
 				undecided = append(undecided, lane)
 			}
@@ -90,14 +90,22 @@ func (h *Heat) Run(rival metric.Values, entries []Entry, round Round, more func(
 	return outcomes, nil
 }
 
-func (h *Heat) note(changes map[string][]float64, own, rival metric.Values) {
+// series is how one metric of a lane differed from the rival's, as shares of that.
+type series struct {
+	changes []float64 // by round
+	doubt   float64   // the standard error of each, if it is known
+}
+
+func (h *Heat) note(all map[string]series, own Sample, rival metric.Values) {
 	const memory = 64
 	for _, m := range h.Goal.Metrics() {
-		if m.Static {
+		value, sampled := own.Values[m.Name]
+		if m.Exact || !sampled {
 			continue
 		}
-		change, earlier := share(own[m.Name]-rival[m.Name], rival[m.Name]), changes[m.Name]
-		if changes[m.Name] = append(earlier, change); len(earlier) > 0 {
+		change, earlier := share(value-rival[m.Name], rival[m.Name]), all[m.Name].changes
+		all[m.Name] = series{append(earlier, change), share(own.Doubt[m.Name], rival[m.Name])}
+		if own.Doubt == nil && len(earlier) > 0 {
 			h.jitter = append(h.jitter[max(0, len(h.jitter)-memory):], math.Abs(change-earlier[len(earlier)-1]))
 		}
 	}
@@ -111,11 +119,12 @@ func (h *Heat) noise() float64 {
 }
 
 // judge updates an outcome, and reports whether it is still open.
-func (h *Heat) judge(o *Outcome, e Entry, rival metric.Values, changes map[string][]float64) bool {
+func (h *Heat) judge(o *Outcome, e Entry, rival metric.Values, changes map[string]series) bool {
 	rounds := 0
 	at := func(errors float64, toWin bool) metric.Values {
 		values := maps.Clone(e.Values)
-		for name, samples := range changes {
+		for name, s := range changes {
+			samples := s.changes
 			// The first rounds are why it is still in, so they flatter it.
 			spread := stats.Spread(samples)
 			if rounds = len(samples); rounds >= manyRounds {
@@ -123,7 +132,10 @@ func (h *Heat) judge(o *Outcome, e Entry, rival metric.Values, changes map[strin
 			} else if toWin && rounds > 1 { // a slow spell of the machine can hit the rival in most of a few
 				spread = max(spread, stats.Deviation(samples))
 			}
-			change := stats.Centre(samples) + errors*max(h.noise(), spread)/math.Sqrt(float64(len(samples)))
+			if spread = max(spread, h.noise()); s.doubt > 0 {
+				spread = s.doubt
+			}
+			change := stats.Centre(samples) + errors*spread/math.Sqrt(float64(len(samples)))
 			values[name] = rival[name] + change*math.Abs(rival[name])
 			if rival[name] == 0 {
 				values[name] = change
@@ -141,7 +153,7 @@ func (h *Heat) judge(o *Outcome, e Entry, rival metric.Values, changes map[strin
 		return b
 	}
 	bar := e.Cutoff
-	if !h.Goal.Objective.Static {
+	if !h.Goal.Objective.Exact {
 		bar = bar.Eased(-Margin)
 	}
 	o.Values = at(0, false)

@@ -8,7 +8,6 @@
 package race
 
 import (
-	"math"
 	"slices"
 
 	"github.com/passtune/passtune/internal/metric"
@@ -18,7 +17,8 @@ import (
 // Sample is what one lane did in one round.
 type Sample struct {
 	Values metric.Values
-	Out    error // why it cannot go on, if it cannot
+	Doubt  metric.Values // the standard errors, where the way of sampling gives them
+	Out    error         // why it cannot go on, if it cannot
 }
 
 // Round returns a sample for each of some lanes, taken side by side.
@@ -29,7 +29,9 @@ type Lane struct {
 	Out error
 	// Blocks holds, by metric, the lower median in each block, since wild runs are
 	// slow ones. Those at one index were taken side by side in every lane.
-	Blocks map[string][]float64
+	Blocks   map[string][]float64
+	Faults   stats.Rate // of SDCs; it has no trials unless WithFaults gave it some
+	campaign int
 }
 
 // Run takes rounds for as long as more says, and at least one. Round n belongs to
@@ -73,61 +75,21 @@ func Run(lanes, blocks int, round Round, more func(rounds int) bool) ([]Lane, er
 func (l Lane) Means() metric.Values {
 	values := metric.Values{}
 	for name, blocks := range l.Blocks {
-		values[name] = stats.Mean(blocks)
+		if values[name] = stats.Mean(blocks); slices.Min(blocks) == slices.Max(blocks) {
+			values[name] = blocks[0] // with no rounding
+		}
 	}
 	return values
 }
 
-// Risk is the chance that some interval of a race misses the truth.
-const Risk = 0.05
-
-// Margin is the least share that counts as a gain or a loss. Below it lie biases
-// that no number of rounds would show.
-const Margin = 0.005
-
-// Judge tests lanes, allowing for the number of claims that might be made.
-type Judge struct{ Claims int }
-
-func (j Judge) interval(samples []float64) stats.Interval {
-	return stats.MeanInterval(samples, Risk/float64(j.Claims))
-}
-
-// Change returns by what share of the rival's value a lane's is higher.
-func (j Judge) Change(l, rival Lane, name string) stats.Interval {
-	gap, scale := j.interval(stats.Differences(l.Blocks[name], 1, rival.Blocks[name])), stats.Mean(rival.Blocks[name])
-	return stats.Interval{Low: share(gap.Low, scale), Mean: share(gap.Mean, scale), High: share(gap.High, scale)}
-}
-
-// share returns gap as a share of scale. Any gap from zero is the whole.
-func share(gap, scale float64) float64 {
-	if scale == 0 {
-		return max(-1, min(1, gap))
+// WithFaults returns the lane with an SDC rate, and the vulnerability that its times
+// then have. Lanes with the same campaign share the rate, and so its error.
+func (l Lane) WithFaults(rate stats.Rate, campaign int) Lane {
+	l.Faults, l.campaign = rate, campaign
+	for _, time := range l.Blocks[metric.Time.Name] {
+		for name, value := range metric.OfFaults(rate.Value(), metric.Values{metric.Time.Name: time}) {
+			l.Blocks[name] = append(l.Blocks[name], value)
+		}
 	}
-	return gap / math.Abs(scale)
-}
-
-func worst(o metric.Objective, i stats.Interval) float64 { return max(o.Cost(i.Low), o.Cost(i.High)) }
-
-// Beats reports whether a lane surely gains on a rival. The first block is the one
-// that users get, so there it must not clearly lose either.
-func (j Judge) Beats(l, rival Lane, o metric.Objective) bool {
-	const clearly = 0.02
-	first := rival.Blocks[o.Name][0]
-	return worst(o, j.Change(l, rival, o.Name)) < -Margin && o.Cost(share(l.Blocks[o.Name][0]-first, first)) < clearly
-}
-
-// Loses reports whether a lane is surely worse than a rival.
-func (j Judge) Loses(l, rival Lane, o metric.Objective) bool {
-	change := j.Change(l, rival, o.Name)
-	return min(o.Cost(change.Low), o.Cost(change.High)) > Margin
-}
-
-// Keeps reports whether a lane surely keeps to a limit on a noisy metric. A
-// relative limit needs the lane of its baseline.
-func (j Judge) Keeps(l Lane, limit metric.Limit, baseline Lane) bool {
-	samples := l.Blocks[limit.Name]
-	if limit.Relative {
-		return worst(limit.Objective, j.interval(stats.Differences(samples, limit.Factor, baseline.Blocks[limit.Name]))) <= 0
-	}
-	return worst(limit.Objective, j.interval(samples)) <= limit.Cost(limit.Bound)
+	return l
 }

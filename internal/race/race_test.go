@@ -47,7 +47,7 @@ func claims(t *testing.T, times ...float64) (claimed, covered float64) {
 		}
 		won, holds := false, true
 		for i, lane := range lanes[1:] {
-			change, truth := judge.Change(lane, lanes[0], "time"), times[i+1]/times[0]-1
+			change, truth := judge.Change(lane, lanes[0], metric.Time), times[i+1]/times[0]-1
 			won, holds = won || judge.Beats(lane, lanes[0], timeGoal.Objective), holds && change.Low <= truth && truth <= change.High
 		}
 		if won {

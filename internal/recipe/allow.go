@@ -38,6 +38,8 @@ type Conditions struct {
 	Unchecked []string // functions that no workload executes
 	NoRun     bool     // nothing is executed at all
 	OrderOnly bool     // sequences of passes, and nothing else
+	Resilient bool     // the search is for resilience, or bound by it
+	IROnly    bool     // no metric depends on the code generator
 	Spare     bool     // some functions must not be changed, so no row may reach all
 	UserSet   []string // LLVM options in the user's own flags, which stay as they are
 }
@@ -82,6 +84,9 @@ func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) 
 
 	var probes []Pass
 	for _, row := range passRows {
+		if when.Resilient {
+			row.Weights, row.Remove = row.Weights.forResilience(resilientInserts[row.Name]), row.Remove.forResilience(resilientRemovals[row.Name])
+		}
 		_, exists := c.Passes[row.Name]
 		if !exists || row.Since > when.Major || row.Tier == Experimental && (!maskable || row.Unmaskable && !allChecked || row.Weights[when.Aim] == 0) {
 			continue
@@ -104,6 +109,9 @@ func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) 
 		})
 	}
 	for _, row := range optionRows {
+		if when.Resilient && when.Aim == Small {
+			row.Weights[Small] = (row.Weights[Small] + row.Weights[Fast]) / 2
+		}
 		if c.Options[row.Name] && !when.OrderOnly && row.suits(when) && (row.Tier == StandardTier || allChecked || maskable && row.Pass != "" && when.Aim == Fast) {
 			s.Options = append(s.Options, row)
 		}
@@ -113,6 +121,7 @@ func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) 
 
 func (row OptionRow) suits(when Conditions) bool {
 	return row.Weights[when.Aim] > 0 &&
+		(!when.IROnly || !row.Codegen) &&
 		(!when.Spare || row.Pass != "") &&
 		(!row.NotShared || !when.Shared) &&
 		(!strings.Contains(row.Name, "x86") || when.Arch == "x86_64") &&

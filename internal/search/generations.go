@@ -59,6 +59,9 @@ func newGenerations(setup Setup) Strategy {
 	if other = max(other, min(1, len(g.starts)-1)); other > 0 {
 		g.add(&plan{start: other})
 	}
+	if bare := slices.IndexFunc(g.starts, func(r recipe.Recipe) bool { return !r.Units[0].Stages[1].Passes.Has("inline") }); bare > 0 {
+		g.add(&plan{start: bare})
+	}
 	if len(levers) > 0 && (len(g.Hot.Loops) == 0 || slices.ContainsFunc(g.Hot.Nests(), func(l hot.Loop) bool { return l.Share > 0.5 })) {
 		g.add(&plan{start: other, edits: levers})
 	}

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 )
@@ -26,5 +27,14 @@ func TestIntervalMissesAsOftenAsItsRisk(t *testing.T) {
 	}
 	if share := float64(missed) / trials; share < 0.04 || share > 0.06 {
 		t.Errorf("the interval missed %v of the time", share)
+	}
+}
+
+func TestWilsonInterval(t *testing.T) {
+	// Newcombe (1998), table II.
+	for rate, want := range map[Rate][2]float64{{81, 263}: {0.2553, 0.3662}, {0, 20}: {0, 0.1611}, {1, 29}: {0.0061, 0.1718}} {
+		if got := rate.Interval(0.05); math.Abs(got.Low-want[0]) > 1e-4 || math.Abs(got.High-want[1]) > 1e-4 {
+			t.Errorf("%v: %v, want %v", rate, got, want)
+		}
 	}
 }

@@ -32,6 +32,10 @@ func (s *study) advice(r *Result) (notes []string) {
 			add("only %.0f%% of the time is in tuned code that the workloads check, and no recipe changes the rest; --function times one function alone", 100*r.Hot.Share)
 		}
 	}
+	const fewFaults = 500
+	if f, ok := r.Faults["best"]; ok && f.Injected < fewFaults && s.Eval.Faults.Count == 0 && s.faultsTime() > s.portion(rankingFaultsShare) {
+		add("there was time for only %d faults on each build, so only a large gain can be confirmed; give a larger --budget or a shorter workload", f.Injected)
+	}
 	if len(r.Stopped) > 0 {
 		add("to save time, standard builds that fell far behind were stopped, and their output was not compared: -%s", strings.Join(r.Stopped, ", -"))
 	}
@@ -40,7 +44,7 @@ func (s *study) advice(r *Result) (notes []string) {
 	}
 	if s.pace == eval.Minimal {
 		add("%s", s.tooLong())
-	} else if s.ledger.Evaluations == 0 && r.Complete && !s.done() {
+	} else if r.Search.Evaluations == 0 && r.Complete && !s.done() {
 		add("the budget left no time to search; try --budget %s", (3*(time.Since(s.began)+s.confirmationTime())).Truncate(10*time.Second)+10*time.Second)
 	}
 	return notes

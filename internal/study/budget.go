@@ -1,6 +1,7 @@
 package study
 
 import (
+	"slices"
 	"time"
 
 	"github.com/passtune/passtune/internal/eval"
@@ -15,6 +16,13 @@ const (
 	raceShare          = 0.11
 	holdoutShare       = 0.05
 	rankingShare       = 0.04 // this one comes before the search
+)
+
+// Faults take these shares: on all standard builds, on the best of them, and on the finalists.
+const (
+	firstFaultsShare   = 0.08
+	rankingFaultsShare = 0.05
+	lastFaultsShare    = 0.18
 )
 
 // cleaningCost is about how many of the search's evaluations cleaning costs.
@@ -38,7 +46,7 @@ const (
 func (s *study) choosePace() eval.Pace {
 	run := s.eval.SampleTime(workload.Measured)
 	switch {
-	case s.Budget == 0 || run < longRun || s.Budget > unhurriedRuns*run || s.Objective.String() != metric.Time.Name || len(s.Limits)+len(s.Until) > 0:
+	case s.Budget == 0 || run < longRun || s.Budget > unhurriedRuns*run || s.Objective.String() != metric.Time.Name || len(s.Limits)+len(s.Until)+len(s.Others) > 0:
 		return eval.Thorough
 	case s.Budget > leastRuns*run:
 		return eval.Hurried
@@ -72,18 +80,18 @@ func (s *study) searchTimeLeft() time.Duration {
 		each = min(each, time.Since(s.progress.Searching)/time.Duration(s.progress.Fresh))
 	}
 	cleaning := s.share(cleaningShare)
-	if !s.Objective.Static {
+	if !s.Objective.Exact {
 		cleaning = s.share(noisyCleaningShare)
 	}
-	if !s.Objective.Static && len(s.ledger.stairs) == 0 { // so far there is nothing to confirm
-		return s.timeLeft() - s.confirmationTime() + s.raceTime()/2
+	if !s.Objective.Exact && len(s.ledger.stairs) == 0 && !s.isLeg { // so far there is nothing to confirm
+		return s.timeLeft() - s.confirmationTime() + (s.raceTime()+s.faultsTime())/2
 	}
 	return s.timeLeft() - min(cleaning, cleaningCost*each) - s.confirmationTime()
 }
 
 func (s *study) cleaningTime() time.Duration {
 	left := max(s.timeLeft()-s.confirmationTime(), s.share(0.02))
-	if s.Objective.Static || s.Budget == 0 {
+	if s.Objective.Exact || s.Budget == 0 {
 		return left
 	}
 	return min(left, s.share(2*noisyCleaningShare))
@@ -99,10 +107,30 @@ func (s *study) grace() time.Duration {
 
 // confirmationTime is what rebuilding, checking and racing the finalists takes.
 func (s *study) confirmationTime() time.Duration {
-	if !s.goal.Noisy() {
+	if s.isLeg {
+		return 0
+	} else if !s.shown.Noisy() {
 		return s.finalistTime
 	}
-	return time.Duration(s.finalistCount())*s.finalistTime + s.raceTime() + s.holdoutTime()
+	return time.Duration(s.finalistCount())*s.finalistTime + s.raceTime() + s.faultsTime() + s.holdoutTime()
+}
+
+// faultsTime is for the last race's faults. Few will do if they are only shown.
+func (s *study) faultsTime() time.Duration {
+	switch {
+	case s.goal.Faulted() || slices.ContainsFunc(s.Others, func(o metric.Objective) bool { return o.Faulted }):
+		return s.portion(lastFaultsShare)
+	case s.shown.Faulted():
+		return s.portion(rankingFaultsShare)
+	}
+	return 0
+}
+
+// lastRaceTimes shares out what is left, but leaves the race at least half its due.
+func (s *study) lastRaceTimes() (timing, faults time.Duration) {
+	timing, faults = s.raceTime(), s.faultsTime()
+	share := max(0.5, min(1, float64(s.timeLeft()-s.holdoutTime())/float64(timing+faults)))
+	return time.Duration(share * float64(timing)), time.Duration(share * float64(faults))
 }
 
 // portion returns a share of the budget, or what stands in for it without one.
@@ -115,7 +143,11 @@ func (s *study) portion(share float64) time.Duration {
 
 func (s *study) raceTime() time.Duration {
 	const lanes = 4
-	return max(min(s.portion(raceShare), lanes*s.laneTime()*eval.MaxRounds/eval.Cycle), 2*s.laneTime())
+	share := raceShare
+	if s.shown.Faulted() { // times are far surer than rates
+		share /= 2
+	}
+	return max(min(s.portion(share*float64(1+len(s.Others))), lanes*s.laneTime()*eval.MaxRounds/eval.Cycle), 2*s.laneTime())
 }
 
 func (s *study) rankingTime() time.Duration {
@@ -149,9 +181,11 @@ func (s *study) holdoutStep() int {
 // objective has beaten the others side by side, so it needs only a cheap stand-in.
 func (s *study) finalistCount() int {
 	switch {
-	case !s.goal.Noisy():
+	case len(s.Others) > 0:
+		return 2 * len(s.Objectives())
+	case !s.goal.Noisy() || s.isLeg:
 		return 1
-	case s.Objective.Static || len(s.Limits) > 0:
+	case s.Objective.Exact || len(s.Limits) > 0:
 		return min(racers, max(1, s.lanes()/3))
 	case s.lanes() > 4*racers && s.finalistTime < s.portion(0.01):
 		return 2

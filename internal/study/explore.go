@@ -76,7 +76,7 @@ func (s *study) rival() *eval.Rival {
 	if !s.goal.Noisy() {
 		return nil
 	}
-	if base := s.baselines[s.baseline]; s.Objective.Static {
+	if base := s.baselines[s.baseline]; s.Objective.Exact {
 		return &eval.Rival{Recipe: base.Recipe, Values: base.Values}
 	}
 	return s.leader()

@@ -10,6 +10,7 @@ import (
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/search"
 	"github.com/passtune/passtune/internal/store"
 )
@@ -19,20 +20,17 @@ type winner struct {
 	*eval.Build
 	improved  bool
 	interval  *[2]float64 // of its objective over the baseline's, if that is noisy
+	lane      race.Lane   // if it raced
+	front     []point
 	workloads []Workload
 	patch     *patch
 }
 
 // conclude chooses the winner among the search's best, and delivers it.
 func (s *study) conclude(ctx context.Context) (*Result, error) {
-	candidates := s.ledger.finalists(s.baselineScore())
-	if len(candidates) > 0 {
-		s.phase("shortening the recipe")
-		cleaned, err := s.clean(ctx, candidates[0])
-		if err != nil {
-			return nil, err
-		}
-		candidates[0] = cleaned
+	candidates, err := s.shortlist(ctx)
+	if err != nil {
+		return nil, err
 	}
 	s.phase("confirming with stock tools")
 	finalists, err := s.rebuild(ctx, candidates)
@@ -40,11 +38,10 @@ func (s *study) conclude(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	var w winner
-	switch {
-	case len(finalists) == 0:
-		err = s.bind(s.measured) // a resumed study has gone by the recorded values
-	case s.goal.Noisy():
-		s.phase("timing the finalists")
+	switch err = s.bind(s.measured); { // a resumed study has gone by the recorded values
+	case err != nil || len(finalists) == 0:
+	case s.shown.Noisy():
+		s.phase("measuring the finalists")
 		w, err = s.race(ctx, finalists)
 	default:
 		w = winner{Build: finalists[0], improved: true}
@@ -58,9 +55,24 @@ func (s *study) conclude(ctx context.Context) (*Result, error) {
 	return s.deliver(ctx, w, true)
 }
 
+// shortlist returns the candidates that may beat the baseline, the best first and shortened.
+func (s *study) shortlist(ctx context.Context) (candidates []store.Candidate, err error) {
+	if candidates = s.ledger.finalists(s.baselineScore()); len(candidates) > 0 {
+		s.phase("shortening the recipe")
+		candidates[0], err = s.clean(ctx, candidates[0])
+	}
+	return candidates, err
+}
+
 // fallBack returns the baseline for delivery. If there is time, it sees whether
 // rebuild.sh will make the same.
 func (s *study) fallBack(ctx context.Context) (*eval.Build, error) {
+	for s.hasNoisyLimit() && s.standingOf(s.baseline) != unsure && (s.standing == nil || s.standing[s.baseline] == unraced) {
+		timing, faults := s.lastRaceTimes()
+		if _, _, err := s.raceWithBaselines(ctx, nil, s.rivals(0), mostRivals, timing, faults); err != nil {
+			return nil, err
+		}
+	}
 	base := s.baselines[s.baseline]
 	if s.baselineScore().Excess > 0 {
 		return nil, s.unmet()
@@ -112,7 +124,7 @@ func (s *study) clean(ctx context.Context, c store.Candidate) (store.Candidate, 
 	}
 	queue := s.eval.NewQueue(limited, goal, cleaningWindow)
 	defer queue.Close()
-	cleaner := search.NewCleaner(c.Recipe, !s.Objective.Static)
+	cleaner := search.NewCleaner(c.Recipe, !s.Objective.Exact)
 	for {
 		for queue.Len() < cleaningWindow {
 			r, ok := cleaner.Propose()
@@ -193,6 +205,9 @@ func (s *study) finalist(ctx context.Context, c store.Candidate) (*eval.Build, e
 // killed. It is rebuilt and checked like a finalist, so it is done rarely enough
 // to cost a twentieth of the time.
 func (s *study) checkpoint(ctx context.Context) error {
+	if s.isLeg {
+		return nil
+	}
 	candidates := s.ledger.finalists(s.baselineScore())
 	if len(candidates) > 0 && candidates[0].Score.Better(s.delivered) {
 		b, err := s.finalist(ctx, candidates[0])

@@ -19,6 +19,7 @@ const (
 	ScriptFile     = "rebuild.sh"
 	ResultFile     = "result.json"
 	PatchFile      = "loops.patch"
+	FrontFolder    = "front"
 	recordFile     = "study.db"
 	failuresFolder = "failures"
 )

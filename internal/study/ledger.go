@@ -1,6 +1,8 @@
 package study
 
 import (
+	"maps"
+
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/memo"
@@ -29,6 +31,21 @@ func (l *ledger) count(r eval.Result) bool {
 		l.fail(r.Failure)
 	}
 	return r.Complete && r.Score.Better(l.bestScore())
+}
+
+// add counts the work of another ledger too.
+func (l *ledger) add(other ledger) {
+	if l.objects == nil {
+		l.objects = map[memo.Key]struct{}{}
+	}
+	maps.Copy(l.objects, other.objects)
+	l.Evaluations, l.Resumed, l.DistinctPrograms = l.Evaluations+other.Evaluations, l.Resumed+other.Resumed, len(l.objects)
+	l.CleaningCut = l.CleaningCut || other.CleaningCut
+	for class, n := range other.Failures {
+		for range n {
+			l.fail(&failure.Failure{Class: class})
+		}
+	}
 }
 
 func (l *ledger) fail(f *failure.Failure) {

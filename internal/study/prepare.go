@@ -10,18 +10,23 @@ import (
 
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/hot"
+	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/search"
 )
 
 // usesLevers reports whether the search is for speed, with more than pass order.
-func (s *study) usesLevers() bool { return !s.Objective.Static && !s.OrderOnly }
+func (s *study) usesLevers() bool { return !s.Objective.Exact && !s.OrderOnly }
+
+func (s *study) anyUsesLevers() bool {
+	return !s.OrderOnly && slices.ContainsFunc(s.Objectives(), func(o metric.Objective) bool { return !o.Exact })
+}
 
 // addProfiled gathers profiles, unless the record has them, and adds the standard
 // builds that use them.
 func (s *study) addProfiled(ctx context.Context, resumed bool) (err error) {
-	if s.usesLevers() && !s.NoProfile && !resumed {
+	if s.anyUsesLevers() && !s.NoProfile && !resumed {
 		s.phase("gathering a profile")
 		levels := []string{"O3", "O2"}
 		if s.pace == eval.Hurried {
@@ -31,7 +36,7 @@ func (s *study) addProfiled(ctx context.Context, resumed bool) (err error) {
 			return err
 		}
 	}
-	return s.eval.AddProfiled(ctx, s.setup.Profiles, s.goal, s.pace)
+	return s.eval.AddProfiled(ctx, s.setup.Profiles, s.shown, s.pace)
 }
 
 func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
@@ -63,13 +68,18 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 	if s.search.Starts, err = s.eval.Starts(ctx, levels); err != nil {
 		return err
 	}
-	when := recipe.Conditions{Aim: recipe.Small, Unchecked: s.coverage.Unchecked, OrderOnly: s.OrderOnly}
-	if !s.Objective.Static {
+	when := recipe.Conditions{Aim: recipe.Small, Unchecked: s.coverage.Unchecked, OrderOnly: s.OrderOnly, Resilient: s.goal.OfResilience()}
+	when.IROnly = !s.goal.Timed() && !s.goal.Has(metric.Size)
+	if !s.Objective.Exact {
 		when.Aim, s.search.Noise, s.search.Hot = recipe.Fast, race.Margin, s.inScope()
 		when.Spare = s.sparesOthers()
 		ranks := s.goal.Rank(s.setup.Baselines)
 		rank := func(r recipe.Recipe) int { return slices.Index(append(ranks, r.StandardName()), r.StandardName()) }
 		slices.SortStableFunc(s.search.Starts, func(a, b recipe.Recipe) int { return rank(a) - rank(b) })
+	}
+	// It may be the only start that keeps to a limit.
+	if when.Resilient && (s.Objective.Name != metric.Vulnerability.Name || len(s.Limits) > 0) {
+		s.search.Starts = append(s.search.Starts, recipe.Recipe{LLVM: s.eval.Toolchain.Version, Units: []recipe.Unit{recipe.Bare(levels[0])}})
 	}
 	s.search.Baseline, s.search.Window = s.baselineScore(), s.Window
 	s.search.Space, err = s.eval.Space(ctx, when)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/failure"
@@ -13,104 +12,6 @@ import (
 	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/workload"
 )
-
-// How far behind the best a standard build may seem, and yet be the best but for
-// noise: after one run, and after a few in several layouts.
-const (
-	firstDoubt = 0.3
-	lastDoubt  = 0.05
-)
-
-// rankBaselines times the standard builds that may be the best a few more times.
-func (s *study) rankBaselines(ctx context.Context) error {
-	if !s.goal.Noisy() {
-		return nil
-	}
-	if err := s.bind(s.baselineValues()); err != nil {
-		return err
-	}
-	within := s.rankingTime()
-	if within < 2*s.laneTime() {
-		return nil
-	}
-	_, _, err := s.raceWithBaselines(ctx, nil, s.rivals(firstDoubt), int(within/s.laneTime()), within)
-	return err
-}
-
-// rivals returns the baselines to race, the most needed first: the best, those
-// that limits refer to, and those that are within doubt of the best.
-func (s *study) rivals(doubt float64) []string {
-	names := []string{s.baseline}
-	for _, l := range s.goal.Limits {
-		if l.Relative && !l.Static {
-			names = append(names, l.Baseline)
-		}
-	}
-	for _, name := range s.goal.Rank(s.baselineValues()) {
-		if b := s.baselines[name]; !s.Objective.Static && !b.Stopped && !s.baselineScore().Eased(doubt).Better(s.goal.Score(b.Values)) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// raceWithBaselines races builds beside as many of the named baselines as there are
-// lanes for, and gives the baselines their new values.
-func (s *study) raceWithBaselines(ctx context.Context, builds []*eval.Build, names []string, room int, within time.Duration) ([]race.Lane, map[string]race.Lane, error) {
-	own := len(builds)
-	laneOf := map[string]int{} // levels with the same code share a lane
-	for _, name := range names {
-		b := s.baselines[name]
-		i := slices.IndexFunc(builds[own:], func(c *eval.Build) bool { return c.Object.Code() == b.Object.Code() })
-		needed := name == s.baseline || slices.ContainsFunc(s.goal.Limits, func(l metric.Limit) bool { return l.Baseline == name })
-		if i >= 0 {
-			laneOf[name] = own + i
-		} else if needed || len(builds) < room {
-			laneOf[name], builds = len(builds), append(slices.Clip(builds), b)
-		}
-	}
-	lanes, err := s.eval.Race(ctx, builds, workload.Measured, eval.Cycle, within)
-	if err != nil {
-		return nil, nil, err
-	}
-	rivals := map[string]race.Lane{}
-	for name, i := range laneOf {
-		if rivals[name] = lanes[i]; lanes[i].Out != nil {
-			return nil, nil, fmt.Errorf("the standard build -%s fails when it is linked at other addresses or run again, "+
-				"so candidates cannot be checked\n%s", name, failure.Of(lanes[i].Out).Detail)
-		}
-	}
-	return lanes[:own], rivals, s.remeasure(rivals)
-}
-
-func (s *study) valuesOf(lane race.Lane) metric.Values {
-	means := lane.Means()
-	values := s.goal.Wanted(means)
-	values[metric.Size.Name] = means[metric.Size.Name]
-	return values
-}
-
-// remeasure gives the baselines a race's values. One that did not race keeps its
-// ratio to the best that did, since the machine's speed drifts.
-func (s *study) remeasure(rivals map[string]race.Lane) error {
-	before, after := map[string]metric.Values{}, map[string]metric.Values{}
-	for name, lane := range rivals {
-		before[name], after[name] = s.baselines[name].Values, s.valuesOf(lane)
-	}
-	best := s.goal.Rank(after)[0]
-	for name, b := range s.baselines {
-		if values, raced := after[name]; raced {
-			b.Values = values
-			continue
-		}
-		for _, m := range s.goal.Metrics() {
-			if old, fresh := before[s.baseline][m.Name], after[best][m.Name]; !m.Static && old > 0 && fresh > 0 {
-				b.Values[m.Name] *= fresh / old
-			}
-		}
-	}
-	return s.bind(s.baselineValues())
-}
 
 // NotConfirmed is the note of a study whose finalists all lost their race.
 const NotConfirmed = "the search's best candidates did not hold up on fresh runs: their gain, or their margin to a limit, is within the noise"
@@ -127,7 +28,7 @@ type patch struct {
 func (s *study) race(ctx context.Context, finalists []*eval.Build) (winner, error) {
 	builds := finalists
 	var patched *eval.Patch
-	if !s.Objective.Static && s.lanes() > len(finalists)+1 {
+	if !s.Objective.Exact && !s.shown.Faulted() && s.lanes() > len(finalists)+1 {
 		var err error
 		if patched, err = s.eval.Patch(ctx, finalists[0].Recipe); err != nil {
 			return winner{}, err
@@ -135,15 +36,14 @@ func (s *study) race(ctx context.Context, finalists []*eval.Build) (winner, erro
 			builds = append(slices.Clip(builds), patched.Build)
 		}
 	}
-	limits := s.goal.Limits // as the race is set up
-	within := max(min(s.raceTime(), s.timeLeft()-s.holdoutTime()), s.raceTime()/2)
-	lanes, rivals, err := s.raceWithBaselines(ctx, builds, s.rivals(lastDoubt), min(s.lanes(), len(builds)+mostRivals), within)
+	timing, faults := s.lastRaceTimes()
+	lanes, rivals, err := s.raceWithBaselines(ctx, builds, s.rivals(doubtOf(s.Objective.Metric)), min(s.lanes(), len(builds)+mostRivals), timing, faults)
 	if err != nil {
 		return winner{}, err
 	}
-	v := verdict{study: s, Judge: race.Judge{Claims: len(finalists)}, rivals: rivals, limits: limits}
+	v := verdict{study: s, Judge: race.Judge{Claims: len(finalists)}, rivals: rivals}
 	var best winner
-	bar, lane := s.baselineScore(), race.Lane{}
+	bar := s.baselineScore()
 	for i, b := range finalists {
 		if lanes[i].Out != nil {
 			s.ledger.fail(failure.Of(lanes[i].Out))
@@ -151,7 +51,7 @@ func (s *study) race(ctx context.Context, finalists []*eval.Build) (winner, erro
 		}
 		b.Values = s.valuesOf(lanes[i])
 		if score := s.goal.Score(b.Values); score.Better(bar) && v.holds(lanes[i]) {
-			best, bar, lane = winner{Build: b, improved: true, interval: v.interval(lanes[i])}, score, lanes[i]
+			best, bar = winner{Build: b, improved: true, interval: v.interval(lanes[i]), lane: lanes[i]}, score
 		}
 	}
 	if !best.improved {
@@ -161,7 +61,7 @@ func (s *study) race(ctx context.Context, finalists []*eval.Build) (winner, erro
 	if own := lanes[len(lanes)-1]; patched != nil && own.Out == nil && best.Build == finalists[0] {
 		best.patch = &patch{Patch{PatchFile, patched.Recipe.StandardName(), s.valuesOf(own), v.interval(own), v.holds(own)}, patched.Text}
 	}
-	best.workloads, err = s.byWorkload(ctx, best.Build, lane, rivals)
+	best.workloads, err = s.byWorkload(ctx, best.Build, best.lane, rivals)
 	return best, err
 }
 
@@ -170,36 +70,50 @@ type verdict struct {
 	*study
 	race.Judge
 	rivals map[string]race.Lane
-	limits []metric.Limit
 }
 
-// holds reports whether a lane surely keeps to the limits, and surely gains on every
-// raced baseline that does.
-func (v verdict) holds(lane race.Lane) bool {
-	for _, l := range v.limits {
-		if !l.Static && !v.Keeps(lane, l, v.rivals[l.Baseline]) || l.Static && l.Excess(lane.Means()[l.Name]) > 0 {
-			return false
+// keeps reports whether a lane surely keeps to the limits. One that refers to the best
+// standard build goes by the best of the race.
+func (v verdict) keeps(lane race.Lane) bool {
+	for i, l := range v.goal.Limits {
+		baseline, raced := v.rivals[l.Baseline]
+		if l.Relative && !l.Exact && !raced {
+			values := map[string]metric.Values{}
+			for name, rival := range v.rivals {
+				values[name] = rival.Means()
+			}
+			l, _ = v.Limits[i].Bind(values) // a build that the user names is always raced
+			baseline = v.rivals[l.Baseline]
 		}
-	}
-	for name, rival := range v.rivals {
-		if !v.Objective.Static && v.goal.Score(v.baselines[name].Values).Excess == 0 && !v.Beats(lane, rival, v.Objective) {
+		if !v.Keeps(lane, l, baseline) {
 			return false
 		}
 	}
 	return true
 }
 
+// holds reports whether a lane surely keeps to the limits, and surely gains on every
+// raced baseline that does.
+func (v verdict) holds(lane race.Lane) bool {
+	for name, rival := range v.rivals {
+		if v.standingOf(name) == sure && !v.Stands(lane, rival, v.Objectives()) {
+			return false
+		}
+	}
+	return v.keeps(lane)
+}
+
 // interval returns that of a lane's objective over the baseline's.
 func (v verdict) interval(lane race.Lane) *[2]float64 {
-	if rival, raced := v.rivals[v.baseline]; raced && !v.Objective.Static {
-		return ratio(v.Judge, lane, rival, v.Objective.Name)
+	if rival, raced := v.rivals[v.baseline]; raced && !v.Objective.Exact {
+		return ratio(v.Judge, lane, rival, v.Objective.Metric)
 	}
 	return nil
 }
 
-func ratio(j race.Judge, lane, rival race.Lane, name string) *[2]float64 {
-	change := j.Change(lane, rival, name)
-	if math.IsInf(change.High, 0) || rival.Means()[name] <= 0 {
+func ratio(j race.Judge, lane, rival race.Lane, m metric.Metric) *[2]float64 {
+	change := j.Change(lane, rival, m)
+	if math.IsInf(change.High, 0) || rival.Means()[m.Name] <= 0 {
 		return nil
 	}
 	return &[2]float64{1 + change.Low, 1 + change.High}
@@ -214,7 +128,7 @@ func (s *study) byWorkload(ctx context.Context, b *eval.Build, lane race.Lane, r
 		return nil, nil
 	}
 	o := s.Objective
-	if o.Static || o.Workload > 0 {
+	if o.Exact || o.Faulted || o.Workload > 0 {
 		o = metric.Objective{Metric: metric.Time}
 	}
 	compare := func(commands []string, lane, rival race.Lane, holdout bool) {
@@ -223,7 +137,7 @@ func (s *study) byWorkload(ctx context.Context, b *eval.Build, lane race.Lane, r
 			if part := (metric.Objective{Metric: o.Of(i + 1), Maximise: o.Maximise}); lane.Blocks[part.Name] != nil {
 				all = append(all, Workload{
 					Command: command, Number: i + 1, Holdout: holdout, Metric: o.Name, Baseline: rival.Means()[part.Name], Tuned: lane.Means()[part.Name],
-					Interval: ratio(judge, lane, rival, part.Name), Slower: judge.Loses(lane, rival, part),
+					Interval: ratio(judge, lane, rival, part.Metric), Slower: judge.Loses(lane, rival, part),
 				})
 			}
 		}

@@ -2,45 +2,42 @@ package study
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
-	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
-	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/hot"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/recipe"
 )
 
 // Result is result.json.
 type Result struct {
-	Format    int                      `json:"format"`
-	Complete  bool                     `json:"complete"`        // false: the best so far of a study that has not ended
-	Study     string                   `json:"study,omitempty"` // its key in the record
-	LLVM      string                   `json:"llvm"`
-	Target    string                   `json:"target"`
-	Seed      uint64                   `json:"seed"`
-	Objective string                   `json:"objective"`
-	Limits    []string                 `json:"limits"`
-	Units     map[string]string        `json:"units"`
-	Baselines map[string]metric.Values `json:"baselines"`
-	Baseline  string                   `json:"baseline"`
-	Best      Best                     `json:"best"`
-	Front     []Point                  `json:"front"`
-	Search    Search                   `json:"search"`
-	Coverage  eval.Coverage            `json:"coverage"`
-	Stopped   []string                 `json:"stopped,omitempty"`  // baselines whose time is only a lower bound
-	Function  string                   `json:"function,omitempty"` // what times are of, if not of whole runs
-	Workloads []Workload               `json:"workloads,omitempty"`
-	Hot       *hot.Map                 `json:"hot,omitempty"`
-	Patch     *Patch                   `json:"patch,omitempty"`
-	Notes     []string                 `json:"notes"`
+	Format     int                      `json:"format"`
+	Complete   bool                     `json:"complete"`        // false: the best so far of a study that has not ended
+	Study      string                   `json:"study,omitempty"` // its key in the record
+	LLVM       string                   `json:"llvm"`
+	Target     string                   `json:"target"`
+	Seed       uint64                   `json:"seed"`
+	Objective  string                   `json:"objective"`
+	Objectives []string                 `json:"objectives"`
+	Limits     []string                 `json:"limits"`
+	Units      map[string]string        `json:"units"`
+	Baselines  map[string]metric.Values `json:"baselines"`
+	Baseline   string                   `json:"baseline"`
+	Best       Best                     `json:"best"`
+	Front      []Point                  `json:"front"`
+	Faults     map[string]Faults        `json:"faults,omitempty"` // by baseline, and for "best"
+	Search     Search                   `json:"search"`
+	Coverage   eval.Coverage            `json:"coverage"`
+	Stopped    []string                 `json:"stopped,omitempty"`  // baselines whose time is only a lower bound
+	Function   string                   `json:"function,omitempty"` // what times are of, if not of whole runs
+	Workloads  []Workload               `json:"workloads,omitempty"`
+	Hot        *hot.Map                 `json:"hot,omitempty"`
+	Patch      *Patch                   `json:"patch,omitempty"`
+	Notes      []string                 `json:"notes"`
 }
 
 // Best is the delivered build.
@@ -77,8 +74,46 @@ type Patch struct {
 
 // Point is a build that no other beats on every objective.
 type Point struct {
-	Metrics metric.Values `json:"metrics"`
-	Recipe  string        `json:"recipe"`
+	Metrics  metric.Values `json:"metrics"`
+	Recipe   string        `json:"recipe"`
+	Standard string        `json:"standard,omitempty"` // its name, if it is a standard build
+	Faults   *Faults       `json:"faults,omitempty"`
+}
+
+// Faults is how sure a build's figures of resilience are: their 95% intervals.
+type Faults struct {
+	Injected      int        `json:"injected"`
+	SDC           [2]float64 `json:"sdc"`
+	Vulnerability [2]float64 `json:"vulnerability"`
+}
+
+// faultsOf returns nil for a lane without any. values may have drifted since its race.
+func faultsOf(lane race.Lane, values metric.Values) *Faults {
+	if lane.Faults.Trials == 0 {
+		return nil
+	}
+	judge, drift := race.Judge{Claims: 1}, values[metric.Time.Name]/lane.Means()[metric.Time.Name]
+	sdc, v := judge.Range(lane, metric.SDC), judge.Range(lane, metric.Vulnerability)
+	return &Faults{lane.Faults.Trials, [2]float64{max(0, sdc.Low), sdc.High}, [2]float64{max(0, drift*v.Low), drift * v.High}}
+}
+
+// addResilience adds what follows from the builds' figures of resilience.
+func (s *study) addResilience(r *Result, w winner) {
+	unoptimised := r.Baselines[recipe.Levels[0]][metric.TNVAC.Name]
+	r.Best.Metrics.AddReliabilityGain(unoptimised)
+	for _, p := range r.Front {
+		p.Metrics.AddReliabilityGain(unoptimised)
+	}
+	for name, values := range r.Baselines {
+		if values.AddReliabilityGain(unoptimised); r.Complete {
+			r.Faults[name] = *faultsOf(s.latest[name], values)
+		}
+	}
+	if f := faultsOf(w.lane, w.Values); f != nil {
+		r.Faults["best"] = *f
+	} else if r.Complete {
+		r.Faults["best"] = r.Faults[r.Baseline]
+	}
 }
 
 // Search counts the search's work, that of earlier commands included.
@@ -105,9 +140,9 @@ func (s *study) result(w winner, complete bool) *Result {
 	r := &Result{
 		Format: 1, Complete: complete, Study: s.id, LLVM: s.eval.Toolchain.Version, Target: s.eval.Program.Machine.Triple,
 		Seed: s.Seed, Objective: s.Objective.String(), Limits: []string{}, Units: map[string]string{},
-		Baselines: s.baselineValues(), Baseline: s.baseline,
+		Baselines: s.standards().Baselines, Baseline: s.baseline,
 		Best:   Best{Metrics: w.Values, Improved: w.improved, Validated: !s.Eval.NoRun, Interval: w.interval, Profile: w.Recipe.Profile},
-		Front:  []Point{{w.Values, RecipeFile}},
+		Front:  []Point{{Metrics: w.Values, Recipe: RecipeFile}},
 		Search: s.ledger.Search, Coverage: s.coverage,
 		Function: s.eval.Timed(), Workloads: w.workloads, Hot: s.setup.Hot,
 		Notes: append(append([]string{}, s.eval.Notes()...), s.notes...),
@@ -117,10 +152,23 @@ func (s *study) result(w winner, complete bool) *Result {
 	if r.Search.Failures == nil {
 		r.Search.Failures = map[failure.Class]int{}
 	}
+	for _, o := range s.Objectives() {
+		r.Objectives = append(r.Objectives, o.String())
+	}
+	if len(w.front) > 0 {
+		r.Front = nil
+	}
+	for _, p := range w.front {
+		r.Front = append(r.Front, p.Point)
+	}
+	if s.shown.Faulted() {
+		r.Faults = map[string]Faults{}
+		s.addResilience(r, w)
+	}
 	for _, l := range s.Limits {
 		r.Limits = append(r.Limits, l.Text)
 	}
-	for _, m := range append(s.goal.Metrics(), metric.Size) {
+	for _, m := range append(s.shown.Metrics(), metric.Size) {
 		r.Units[m.Name] = m.Unit
 	}
 	for _, name := range eval.StandardNames() {
@@ -130,94 +178,4 @@ func (s *study) result(w winner, complete bool) *Result {
 	}
 	r.Notes = append(r.Notes, s.advice(r)...)
 	return r
-}
-
-// deliver writes a build to the output folder.
-func (s *study) deliver(ctx context.Context, w winner, complete bool) (*Result, error) {
-	if err := s.eval.Disagrees(ctx, w.Recipe.StandardName(), s.eval.Check(ctx, w.Build)); err != nil {
-		return nil, err
-	}
-	w.Recipe.LLVM = s.eval.Toolchain.Version
-	text, err := w.Recipe.MarshalText()
-	if err != nil {
-		return nil, err
-	}
-	script, err := s.eval.Script(ctx, w.Recipe, s.folder.path)
-	if err != nil {
-		return nil, err
-	}
-	var program []byte
-	if w.Program != "" {
-		if program, err = os.ReadFile(w.Program); err != nil {
-			return nil, err
-		}
-	}
-	files, err := s.profileFiles(w.Recipe)
-	if err != nil {
-		return nil, err
-	}
-	result, patchFile := s.result(w, complete), file{name: PatchFile, mode: 0o666}
-	if w.patch != nil {
-		result.Patch, patchFile.data = &w.patch.Patch, w.patch.text
-	}
-	summary, err := result.JSON()
-	if err != nil {
-		return nil, err
-	}
-	return result, s.folder.write(append(files,
-		patchFile,
-		file{RecipeFile, text, 0o666},
-		file{ScriptFile, []byte(script), 0o777},
-		file{build.ObjectFile, w.Object.Bytes, 0o666},
-		file{build.ProgramFile, program, 0o777},
-		file{ResultFile, summary, 0o666},
-	)...)
-}
-
-// confirmed returns the folder's result, if that is a gain which this study has confirmed.
-func (s *study) confirmed() *Result {
-	var result Result
-	summary, _ := os.ReadFile(filepath.Join(s.folder.path, ResultFile))
-	if json.Unmarshal(summary, &result) == nil && result.Study == s.id && result.Complete && result.Best.Improved {
-		return &result
-	}
-	return nil
-}
-
-// profileFiles returns the profile that r needs, and the removal of any other.
-func (s *study) profileFiles(r recipe.Recipe) (files []file, err error) {
-	for _, level := range recipe.Levels {
-		f := file{name: recipe.ProfileFile(level), mode: 0o666}
-		if f.name == r.Profile {
-			f.data, err = s.eval.ProfileOf(r)
-		}
-		files = append(files, f)
-	}
-	return files, err
-}
-
-// keepReproducer saves the first few candidates of each class of failure.
-func (s *study) keepReproducer(ctx context.Context, r recipe.Recipe, f *failure.Failure) error {
-	const perClass = 3
-	n := s.ledger.Failures[f.Class]
-	if n > perClass {
-		return nil
-	}
-	text, err := r.MarshalText()
-	if err != nil {
-		return err
-	}
-	script, err := s.eval.Script(ctx, r, filepath.Join(s.folder.path, failuresFolder))
-	if err != nil {
-		return err
-	}
-	comment := "# " + strings.ReplaceAll(strings.ToValidUTF8(f.Error(), "?"), "\n", "\n# ") + "\n"
-	stem := filepath.Join(failuresFolder, fmt.Sprintf("%s-%d", f.Class, n))
-	files := []file{{stem + ".toml", append([]byte(comment), text...), 0o666}, {stem + ".sh", []byte(script), 0o777}}
-	if profile, err := s.eval.ProfileOf(r); err != nil {
-		return err
-	} else if profile != nil {
-		files = append(files, file{filepath.Join(failuresFolder, r.Profile), profile, 0o666})
-	}
-	return s.folder.write(files...)
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/passtune/passtune/internal/hot"
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/search"
 	"github.com/passtune/passtune/internal/store"
 	"github.com/passtune/passtune/internal/toolchain"
@@ -25,6 +25,7 @@ type Config struct {
 	Eval        eval.Config
 	LLVM        string
 	Objective   metric.Objective
+	Others      []metric.Objective // with any, the result is a Pareto front
 	Limits      []metric.Limit
 	Until       []metric.Limit
 	Budget      time.Duration // 0: none
@@ -36,6 +37,26 @@ type Config struct {
 	Seed        uint64
 	Window      int // requests that are open at once
 	Out         string
+}
+
+// Objectives returns them all.
+func (c Config) Objectives() []metric.Objective {
+	return slices.Concat([]metric.Objective{c.Objective}, c.Others)
+}
+
+// Shown returns a goal with all the metrics that a result shows. Its limits are not bound.
+func (c Config) Shown() metric.Goal {
+	g := metric.Goal{Objective: c.Objective}
+	for _, o := range c.Others {
+		g.Also = append(g.Also, o.Metric)
+	}
+	for _, l := range slices.Concat(c.Limits, c.Until) {
+		g.Also = append(g.Also, l.Metric)
+	}
+	if g.OfResilience() {
+		g.Also = append(g.Also, metric.Resilience...)
+	}
+	return g
 }
 
 // Scope is the finest unit that may get its own treatment.
@@ -59,6 +80,7 @@ type Progress struct {
 	Fresh       int       // since Searching
 	Searching   time.Time // when this command began to search
 	Deadline    time.Time // zero without a budget
+	Objective   metric.Objective
 	Baseline    string
 	Base, Best  float64 // values of the objective
 }
@@ -66,10 +88,10 @@ type Progress struct {
 // setup is what the strategy starts from. It is recorded, so that a resumed study
 // replays even if timings or flags have changed.
 type setup struct {
-	Window    int                      `json:"window"`
-	Baselines map[string]metric.Values `json:"baselines"`
-	Profiles  eval.Profiles            `json:"profiles,omitempty"`
-	Hot       *hot.Map                 `json:"hot,omitempty"`
+	Window int `json:"window"`
+	standards
+	Profiles eval.Profiles `json:"profiles,omitempty"`
+	Hot      *hot.Map      `json:"hot,omitempty"`
 }
 
 type study struct {
@@ -83,14 +105,18 @@ type study struct {
 	id        string // its key
 	setup     setup
 	pace      eval.Pace
-	goal      metric.Goal
+	goal      metric.Goal // of the search
+	shown     metric.Goal // with all else that the result shows
 	baselines map[string]*eval.Build
-	measured  map[string]metric.Values // the baselines as this command found them
+	measured  standards // as this command found them
+	standing  map[string]standing
+	latest    map[string]race.Lane // of each baseline that this command has raced
 	baseline  string
 	coverage  eval.Coverage
 	search    search.Setup
 	ledger    ledger
 	notes     []string
+	isLeg     bool // it is one search toward a front, and delivers nothing
 
 	delivered      metric.Score  // of what the folder holds
 	nextCheckpoint time.Time     // not before this
@@ -100,7 +126,7 @@ type study struct {
 // Tune runs a study to its end and writes the output folder. If ctx ends first,
 // the folder holds the best so far and the error is the context's.
 func Tune(ctx context.Context, config Config, show func(Progress)) (result *Result, err error) {
-	s := &study{Config: config, show: show, began: time.Now(), delivered: metric.Worst}
+	s := &study{Config: config, show: show, began: time.Now(), delivered: metric.Worst, latest: map[string]race.Lane{}}
 	tc, err := toolchain.Find(ctx, config.LLVM)
 	if err != nil {
 		return nil, err
@@ -127,7 +153,9 @@ func Tune(ctx context.Context, config Config, show func(Progress)) (result *Resu
 	if s.pace == eval.Minimal {
 		return s.withoutSearch(ctx)
 	}
-	if err = s.explore(ctx); err == nil {
+	if len(s.Others) > 0 {
+		result, err = s.tuneFront(ctx)
+	} else if err = s.explore(ctx); err == nil {
 		result, err = s.conclude(ctx)
 	}
 	if ctx.Err() != nil {
@@ -167,16 +195,16 @@ func (s *study) prepare(ctx context.Context) (err error) {
 	for _, l := range s.Until {
 		s.goal.Also = append(s.goal.Also, l.Metric)
 	}
-	s.pace = s.choosePace()
+	s.shown, s.pace = s.Shown(), s.choosePace()
 	s.phase("building the standard levels")
-	if s.baselines, err = s.eval.Baselines(ctx, s.goal, s.pace); err != nil {
+	if s.baselines, err = s.eval.Baselines(ctx, s.shown, s.pace); err != nil {
 		return err
 	}
 	if s.id, err = s.key(ctx); err != nil {
 		return err
 	}
 	if s.pace == eval.Minimal {
-		return s.bind(s.baselineValues())
+		return s.bind(s.standards())
 	}
 	s.setup = setup{Window: s.Window}
 	resumed, err := s.folder.store.Setup(s.id, &s.setup)
@@ -189,14 +217,22 @@ func (s *study) prepare(ctx context.Context) (err error) {
 	if err := s.rankBaselines(ctx); err != nil {
 		return err
 	}
-	if s.measured = s.baselineValues(); !resumed {
-		s.setup.Baselines = s.measured
+	if s.measured = s.standards(); !resumed {
+		s.setup.standards = s.measured
 		if !s.folder.wasEmpty {
 			s.notes = append(s.notes, "the program, the workloads or the settings have changed, so this is a new study; the earlier ones stay in "+recordFile)
 		}
 	}
+	if resumed && s.shown.Noisy() && s.confirmed() != nil {
+		s.delivered = metric.Unbeatable // only another race may replace it
+	}
+	return s.open(ctx, resumed)
+}
+
+// open readies the search that s.setup describes, and its record.
+func (s *study) open(ctx context.Context, resumed bool) error {
 	s.Window = s.setup.Window
-	if err := s.bind(s.setup.Baselines); err != nil {
+	if err := s.bind(s.setup.standards); err != nil {
 		return err
 	}
 	s.finalistTime = 2*s.baselines[s.baseline].Took + s.eval.SampleTime(workload.Measured) + s.eval.SampleTime(workload.Holdout)
@@ -209,16 +245,13 @@ func (s *study) prepare(ctx context.Context) (err error) {
 	if err == nil {
 		s.record, err = s.folder.store.Study(s.id, s.setup, first)
 	}
-	if err == nil && resumed && s.goal.Noisy() && s.confirmed() != nil {
-		s.delivered = metric.Unbeatable // only another race may replace it
-	}
 	return err
 }
 
 // key identifies a study. The budget is no part of it, so that a larger one goes on.
 func (s *study) key(ctx context.Context) (string, error) {
 	key := memo.Key{}.With(s.eval.Key(), s.Objective.String(), s.Strategy, fmt.Sprint(s.OrderOnly, s.Seed, s.Eval.NoRun))
-	if s.usesLevers() {
+	if s.anyUsesLevers() {
 		loops, err := s.eval.LoopsKey(ctx)
 		if err != nil {
 			return "", err
@@ -231,37 +264,8 @@ func (s *study) key(ctx context.Context) (string, error) {
 	for _, m := range s.goal.Metrics() {
 		key = key.With(m.Name)
 	}
+	for _, o := range s.Others {
+		key = key.With("also", o.String())
+	}
 	return key.String(), nil
 }
-
-func (s *study) baselineValues() map[string]metric.Values {
-	values := map[string]metric.Values{}
-	for name, b := range s.baselines {
-		values[name] = b.Values
-	}
-	return values
-}
-
-// bind gives the baselines values, and works out from them the limits' bounds and
-// the best standard build.
-func (s *study) bind(values map[string]metric.Values) (err error) {
-	for name, b := range s.baselines {
-		if _, recorded := values[name]; recorded { // a larger budget may have added some
-			b.Values = maps.Clone(values[name])
-		}
-	}
-	s.goal.Limits, s.Until = slices.Clone(s.Limits), slices.Clone(s.Until)
-	for _, limits := range [][]metric.Limit{s.goal.Limits, s.Until} {
-		for i := range limits {
-			if limits[i], err = limits[i].Bind(values); err != nil {
-				return err
-			}
-		}
-	}
-	s.baseline = s.goal.Rank(values)[0]
-	s.progress.Baseline, s.progress.Base = s.baseline, values[s.baseline][s.Objective.Name]
-	s.progress.Best = s.progress.Base
-	return nil
-}
-
-func (s *study) baselineScore() metric.Score { return s.goal.Score(s.baselines[s.baseline].Values) }

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/passtune/passtune/internal/eval"
+	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/toolchain"
+)
+
+// subjectFlags name the builds that a command is about.
+type subjectFlags struct {
+	pipeline, recipe []string
+	pipelines, level string
+}
+
+func (m *subjectFlags) register(cmd *cobra.Command, many bool) {
+	f, repeatable := cmd.Flags(), ""
+	if many {
+		repeatable = " (repeatable)"
+	}
+	f.StringArrayVar(&m.pipeline, "pipeline", nil, "a level such as O2, or a list of `passes`"+repeatable)
+	f.StringArrayVar(&m.recipe, "recipe", nil, "a recipe `file`"+repeatable)
+	if many {
+		f.StringVar(&m.pipelines, "pipelines", "", "a `file` with one pipeline a line")
+	}
+	f.StringVar(&m.level, "level", "", "the `level` of the front end and code generator around a pass list (default O3, or Oz for size)")
+}
+
+// open returns an evaluator for the program, and the subjects' recipes as it takes them.
+func (p *programFlags) open(ctx context.Context, subjects []subject) (*eval.Evaluator, []recipe.Recipe, error) {
+	tc, err := toolchain.Find(ctx, p.llvm)
+	if err != nil {
+		return nil, nil, failed(err)
+	}
+	recipes, err := resolve(ctx, tc, subjects)
+	if err != nil {
+		return nil, nil, err
+	}
+	e, err := eval.Open(ctx, tc, p.config)
+	return e, recipes, failed(err)
+}
+
+// subject is something to measure.
+type subject struct {
+	label  string // as the user wrote it
+	place  string // where, for errors
+	recipe recipe.Recipe
+}
+
+func (m *subjectFlags) subjects(small bool) ([]subject, error) {
+	m.level = strings.TrimPrefix(m.level, "-")
+	if m.level != "" && !slices.Contains(recipe.Levels, m.level) {
+		return nil, fmt.Errorf("--level %s: use one of %s", m.level, strings.Join(recipe.Levels, ", "))
+	}
+	var subjects []subject
+	for _, text := range m.pipeline {
+		subjects = append(subjects, subject{label: text, place: "--pipeline"})
+	}
+	if m.pipelines != "" {
+		text, err := readText(m.pipelines, maxPipelinesBytes)
+		if err != nil {
+			return nil, failed(err)
+		}
+		for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+			line, _, _ = strings.Cut(line, "#")
+			if line = strings.TrimSpace(line); line != "" {
+				subjects = append(subjects, subject{label: line, place: fmt.Sprintf("%s line %d", m.pipelines, i+1)})
+			}
+		}
+	}
+	for i, s := range subjects {
+		var err error
+		if subjects[i].recipe, err = recipe.FromText(s.label, m.level, small); err != nil {
+			return nil, fmt.Errorf("%s: %w", s.place, err)
+		}
+	}
+	for _, path := range m.recipe {
+		text, err := readText(path, maxConfigBytes)
+		if err != nil {
+			return nil, failed(err)
+		}
+		s := subject{label: path, place: path}
+		if err := s.recipe.UnmarshalText([]byte(text)); err != nil {
+			return nil, failed(fmt.Errorf("%s: %w", path, err))
+		}
+		if profile := &s.recipe.Profile; *profile != "" && !filepath.IsAbs(*profile) {
+			if *profile, err = filepath.Abs(filepath.Join(filepath.Dir(path), *profile)); err != nil {
+				return nil, failed(err)
+			}
+		}
+		subjects = append(subjects, s)
+	}
+	return subjects, nil
+}
+
+// resolve checks every pass and option against the LLVM in use before any work.
+func resolve(ctx context.Context, tc *toolchain.Toolchain, subjects []subject) ([]recipe.Recipe, error) {
+	catalogue, err := tc.Catalogue(ctx)
+	if err != nil {
+		return nil, failed(err)
+	}
+	recipes := make([]recipe.Recipe, len(subjects))
+	var passes []recipe.Pass
+	firstPlace := map[string]string{}
+	for i, s := range subjects {
+		if recipes[i], err = catalogue.ResolveRecipe(s.recipe); err != nil {
+			return nil, fmt.Errorf("%s: %w", s.place, err)
+		}
+		if v := s.recipe.LLVM; v != "" && v != tc.Version {
+			printNotes(os.Stderr, []string{fmt.Sprintf("%s was tuned with LLVM %s, and this is %s", s.place, v, tc.Version)})
+		}
+		for _, pass := range recipes[i].Parameterised() {
+			if _, seen := firstPlace[pass.String()]; !seen {
+				firstPlace[pass.String()], passes = s.place, append(passes, pass)
+			}
+		}
+	}
+	valid, err := tc.Parses(ctx, catalogue, passes)
+	if err != nil {
+		return nil, failed(err)
+	}
+	for i, pass := range passes {
+		if i >= len(valid) || valid[i].String() != pass.String() {
+			return nil, fmt.Errorf("%s: LLVM %s does not take %s; 'opt --print-passes' lists each pass's parameters", firstPlace[pass.String()], tc.Version, pass)
+		}
+	}
+	return recipes, nil
+}

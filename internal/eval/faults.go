@@ -1,0 +1,218 @@
+package eval
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/passtune/passtune/internal/fault"
+	"github.com/passtune/passtune/internal/memo"
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/race"
+	"github.com/passtune/passtune/internal/stats"
+	"github.com/passtune/passtune/internal/workload"
+)
+
+// ErrNoSites says that no fault can strike.
+var ErrNoSites = errors.New("the workloads execute no instruction that a fault could strike; check --kind and the functions that you chose")
+
+// Campaign returns the user's campaign, for faults with these numbers.
+func (e *Evaluator) Campaign(from, to int) fault.Campaign {
+	f := e.config.Faults
+	return fault.Campaign{Seed: f.Seed, Bits: f.Bits, From: from, To: to, Plain: f.Plain, Jobs: e.config.Jobs}
+}
+
+// fresh returns a campaign whose faults no other has had, in this command or in a
+// user's campaign with the same seed. Those for claims differ from a resumed search's too.
+func (e *Evaluator) fresh(purpose string, faults int) fault.Campaign {
+	c := e.Campaign(1, faults)
+	key := memo.Key{}.With(purpose, fmt.Sprint(c.Seed, e.campaigns.Add(1)))
+	c.Seed = binary.LittleEndian.Uint64(key[:])
+	return c
+}
+
+// rates runs a campaign on each subject, and returns how often it met an SDC. A subject
+// without sites meets none.
+func (e *Evaluator) rates(ctx context.Context, subjects []*fault.Subject, campaign func() fault.Campaign) ([]stats.Rate, error) {
+	rates, campaigns := make([]stats.Rate, len(subjects)), make([]fault.Campaign, len(subjects))
+	for i := range campaigns {
+		campaigns[i] = campaign()
+	}
+	// The sandboxes bound how many run at once; a second subject only fills the gaps.
+	return rates, each(ctx, 2*e.config.Jobs, len(subjects), func(ctx context.Context, i int) error {
+		if rates[i].Trials = campaigns[i].To; subjects[i].Count == 0 {
+			return nil
+		}
+		defer e.NoteObstacles(subjects[i])
+		return subjects[i].Inject(ctx, campaigns[i], func(r fault.Record) error {
+			if r.Outcome == fault.SDC {
+				rates[i].Hits++
+			}
+			return nil
+		})
+	})
+}
+
+// NoteObstacles notes the workloads on which a subject cannot be forked.
+func (e *Evaluator) NoteObstacles(s *fault.Subject) {
+	obstacles := s.Obstacles()
+	for _, command := range slices.Sorted(maps.Keys(obstacles)) {
+		e.note(fmt.Sprintf("each fault in %q takes a whole run, since %s", command, obstacles[command]))
+	}
+}
+
+// Bounds on the faults that each build gets in a race, when time decides.
+const fewestFaults, mostFaults = 32, 20_000
+
+// Strike gives the lanes of a race between builds their SDC rates, from equally many
+// fresh faults. Builds with the same IR share theirs.
+func (e *Evaluator) Strike(ctx context.Context, builds []*Build, lanes []race.Lane, within time.Duration) error {
+	var subjects []*fault.Subject
+	var cost time.Duration
+	place := map[memo.Key]int{}
+	for _, b := range builds {
+		x := b.entrant.exposure
+		if _, shared := place[x.key]; !shared {
+			place[x.key], subjects, cost = len(subjects), append(subjects, x.subject), cost+x.subject.Cost()/time.Duration(e.config.Jobs)
+			e.dearest = max(e.dearest, x.subject.Cost())
+		}
+	}
+	if cost == 0 {
+		return ErrNoSites
+	}
+	// A first quarter shows what faults really cost.
+	began, faults := time.Now(), e.config.Faults.Count
+	if faults == 0 {
+		faults = int(max(fewestFaults, min(within/cost, mostFaults)/4))
+	}
+	rates, err := e.rates(ctx, subjects, func() fault.Campaign { return e.fresh("claim", faults) })
+	if took := time.Since(began); err == nil && e.config.Faults.Count == 0 && within > took*3/2 {
+		faults = min(int(time.Duration(faults)*(within-took)/took), mostFaults-faults)
+		var more []stats.Rate
+		more, err = e.rates(ctx, subjects, func() fault.Campaign { return e.fresh("claim", faults) })
+		for i := range rates {
+			rates[i] = rates[i].Plus(more[i])
+		}
+	}
+	for i, b := range builds {
+		at := place[b.entrant.exposure.key]
+		lanes[i] = lanes[i].WithFaults(rates[at], at)
+	}
+	return err
+}
+
+// subjects builds those of the entrants that are wanted. One that fails is out.
+func (b batch) subjects(ctx context.Context, entrants []*entrant, outcomes []race.Outcome, wanted func(i int) bool) error {
+	return each(ctx, b.config.Jobs, len(entrants), func(ctx context.Context, i int) error {
+		if outcomes[i].Out != nil || !wanted(i) {
+			return nil
+		}
+		_, err := b.subjectOf(ctx, entrants[i].exposure)
+		return out(&outcomes[i].Out, err)
+	})
+}
+
+// strikeAlone gives each entrant the user's own campaign.
+func (b batch) strikeAlone(ctx context.Context, tickets []*ticket, entrants []*entrant, outcomes []race.Outcome) error {
+	err := b.subjects(ctx, entrants, outcomes, func(int) bool { return true })
+	for i := 0; i < len(entrants) && err == nil; i++ {
+		if o := outcomes[i]; o.Out == nil {
+			var rates []stats.Rate
+			rates, err = b.rates(ctx, []*fault.Subject{entrants[i].exposure.subject}, func() fault.Campaign { return b.Campaign(1, b.config.Faults.Count) })
+			tickets[i].result.Faults = rates[0]
+			maps.Copy(o.Values, metric.OfFaults(rates[0].Value(), o.Values))
+		}
+	}
+	return err
+}
+
+// A fault costs as much as a timed run, and says a hundredth as much. So candidates get
+// faults only if their time leaves them a chance, and if they execute a number of sites
+// that differs from the rival's by more than sameSites.
+const (
+	slowerButSafer = 1.12
+	sameSites      = 0.01
+)
+
+// strikeHeat goes on with a heat whose timed part gave the outcomes.
+func (b batch) strikeHeat(ctx context.Context, tickets []*ticket, entrants []*entrant, outcomes []race.Outcome, rival *entrant) error {
+	given := tickets[0].job.Rival.Values
+	slower := func(i int) float64 { return outcomes[i].Values[metric.Time.Name] / given[metric.Time.Name] }
+	hopeful := func(i int) bool {
+		return entrants[i].exposure.key != rival.exposure.key &&
+			(outcomes[i].Ahead || b.goal.Objective.Name == metric.Vulnerability.Name && slower(i) < slowerButSafer)
+	}
+	if err := b.subjects(ctx, entrants, outcomes, hopeful); err != nil {
+		return err
+	}
+	var runners []int
+	var entries []race.Entry
+	lanes := []*entrant{rival}
+	for i := range outcomes {
+		o, subject, sites := &outcomes[i], entrants[i].exposure.subject, float64(rival.exposure.subject.Count)
+		switch {
+		case o.Out != nil:
+		case subject != nil && subject.Cost() > 3*b.dearest:
+			o.Out = workload.ErrSlow
+		case subject != nil && math.Abs(float64(subject.Count)-sites) > sameSites*sites:
+			runners, lanes = append(runners, i), append(lanes, entrants[i])
+			entries = append(entries, race.Entry{Values: o.Values, Cutoff: tickets[i].job.Cutoff})
+		default:
+			if o.Values[metric.SDC.Name] = given[metric.SDC.Name]; b.goal.Has(metric.Vulnerability) {
+				o.Values[metric.Vulnerability.Name] = given[metric.Vulnerability.Name] * slower(i)
+			}
+			o.Ahead = o.Ahead && b.goal.Score(o.Values).Better(tickets[i].job.Cutoff)
+		}
+	}
+	const mostRounds = 24
+	heat := race.Heat{Goal: b.goal}
+	raced, err := heat.Run(given, entries, b.faultRounds(ctx, lanes, entries, given), func(n int) bool { return n < mostRounds && b.left() > 0 })
+	for lane, o := range raced {
+		outcomes[runners[lane]] = o
+	}
+	return err
+}
+
+// roundFaults returns how many faults leave a round's rate a fifth in doubt.
+func roundFaults(rate float64) int { return int(max(48, min(25*(1-rate)/rate, 600))) }
+
+// faultRounds returns the rounds of a heat on faults. Rates do not drift, so the rival's
+// adds up over all its heats. It counts only for the objective: limits need a candidate's
+// own rate, which it gets if the rival seems to have just its given values.
+func (b batch) faultRounds(ctx context.Context, entrants []*entrant, entries []race.Entry, given metric.Values) race.Round {
+	const rivalFirst, rivalMost = 6, 40 // rounds
+	faults, rival, objective := roundFaults(given[metric.SDC.Name]), entrants[0], b.goal.Objective
+	return func(_ int, lanes []int) ([]race.Sample, error) {
+		var subjects []*fault.Subject
+		for _, lane := range lanes[1:] {
+			subjects = append(subjects, entrants[lane].exposure.subject)
+		}
+		if done := rival.faults.Trials / faults; objective.Faulted && done < rivalMost {
+			subjects = append(subjects, slices.Repeat([]*fault.Subject{rival.exposure.subject}, max(1, rivalFirst-done))...)
+		}
+		rates, err := b.rates(ctx, subjects, func() fault.Campaign { return b.fresh("search", faults) })
+		if err != nil {
+			return nil, err
+		}
+		samples := []race.Sample{{Values: maps.Clone(given)}}
+		for i, rate := range rates {
+			if i+1 >= len(lanes) {
+				rival.faults = rival.faults.Plus(rate)
+				continue
+			}
+			n, timed := entrants[lanes[i+1]], entries[lanes[i+1]-1].Values
+			n.faults = n.faults.Plus(rate)
+			doubt := math.Sqrt(n.faults.Variance() / float64(faults))
+			samples = append(samples, race.Sample{Values: metric.OfFaults(rate.Value(), timed), Doubt: metric.OfFaults(doubt, timed)})
+		}
+		if objective.Faulted {
+			samples[0].Values[objective.Name] = metric.OfFaults(rival.faults.Value(), given)[objective.Name]
+		}
+		return samples, nil
+	}
+}

@@ -1,0 +1,122 @@
+package study
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/passtune/passtune/internal/build"
+	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/recipe"
+)
+
+// deliver writes a build to the output folder.
+func (s *study) deliver(ctx context.Context, w winner, complete bool) (*Result, error) {
+	if err := s.eval.Disagrees(ctx, w.Recipe.StandardName(), s.eval.Check(ctx, w.Build)); err != nil {
+		return nil, err
+	}
+	files, err := s.recipeFiles(ctx, w.Recipe, RecipeFile, ScriptFile)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range w.front {
+		more, err := s.recipeFiles(ctx, p.recipe, p.Recipe, strings.TrimSuffix(p.Recipe, ".toml")+".sh")
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, more...)
+	}
+	var program []byte
+	if w.Program != "" {
+		if program, err = os.ReadFile(w.Program); err != nil {
+			return nil, err
+		}
+	}
+	result, patchFile := s.result(w, complete), file{name: PatchFile, mode: 0o666}
+	if w.patch != nil {
+		result.Patch, patchFile.data = &w.patch.Patch, w.patch.text
+	}
+	summary, err := result.JSON()
+	if err != nil {
+		return nil, err
+	}
+	return result, s.folder.write(s.withRemovals(append(files,
+		patchFile,
+		file{build.ObjectFile, w.Object.Bytes, 0o666},
+		file{build.ProgramFile, program, 0o777},
+		file{ResultFile, summary, 0o666},
+	))...)
+}
+
+// confirmed returns the folder's result, if that is a gain which this study has confirmed.
+func (s *study) confirmed() *Result {
+	var result Result
+	summary, _ := os.ReadFile(filepath.Join(s.folder.path, ResultFile))
+	if json.Unmarshal(summary, &result) == nil && result.Study == s.id && result.Complete && result.Best.Improved {
+		return &result
+	}
+	return nil
+}
+
+// recipeFiles returns a recipe, its script and any profile, as files in one folder.
+func (s *study) recipeFiles(ctx context.Context, r recipe.Recipe, recipeName, scriptName string) ([]file, error) {
+	r.LLVM = s.eval.Toolchain.Version
+	text, err := r.MarshalText()
+	if err != nil {
+		return nil, err
+	}
+	script, err := s.eval.Script(ctx, r, filepath.Join(s.folder.path, filepath.Dir(scriptName)))
+	if err != nil {
+		return nil, err
+	}
+	files := []file{{recipeName, text, 0o666}, {scriptName, []byte(script), 0o777}}
+	profile, err := s.eval.ProfileOf(r)
+	if profile != nil {
+		files = append(files, file{filepath.Join(filepath.Dir(recipeName), r.Profile), profile, 0o666})
+	}
+	return files, err
+}
+
+var frontFile = regexp.MustCompile(`^\d+\.(toml|sh)$|^O.\.profdata$`)
+
+// withRemovals returns each of files once, and the removal of the profiles and the points
+// of a front that an earlier result may have left.
+func (s *study) withRemovals(files []file) (all []file) {
+	for _, level := range recipe.Levels {
+		files = append(files, file{name: recipe.ProfileFile(level)})
+	}
+	old, _ := os.ReadDir(filepath.Join(s.folder.path, FrontFolder))
+	for _, entry := range old {
+		if frontFile.MatchString(entry.Name()) {
+			files = append(files, file{name: filepath.Join(FrontFolder, entry.Name())})
+		}
+	}
+	for _, f := range files {
+		if !slices.ContainsFunc(all, func(g file) bool { return g.name == f.name }) {
+			all = append(all, f)
+		}
+	}
+	return all
+}
+
+// keepReproducer saves the first few candidates of each class of failure.
+func (s *study) keepReproducer(ctx context.Context, r recipe.Recipe, f *failure.Failure) error {
+	const perClass = 3
+	n := s.ledger.Failures[f.Class]
+	if n > perClass {
+		return nil
+	}
+	stem := filepath.Join(failuresFolder, fmt.Sprintf("%s-%d", f.Class, n))
+	files, err := s.recipeFiles(ctx, r, stem+".toml", stem+".sh")
+	if err != nil {
+		return err
+	}
+	comment := "# " + strings.ReplaceAll(strings.ToValidUTF8(f.Error(), "?"), "\n", "\n# ") + "\n"
+	files[0].data = append([]byte(comment), files[0].data...)
+	return s.folder.write(files...)
+}
