@@ -46,6 +46,12 @@ var kernels = []program{
 	{name: "sensors", setAside: true}, {name: "kmeans", setAside: true},
 }
 
+// exposed are kernels of the kinds that Narayanamurthy (2015) injected faults into.
+var exposed = []program{
+	{name: "blackscholes"}, {name: "bfs"}, {name: "stencil"}, {name: "spmv"},
+	{name: "histogram", setAside: true}, {name: "sad", setAside: true},
+}
+
 func (p program) folder() string {
 	if p.rounds == 0 {
 		return filepath.Join("bench", "kernels", p.name)
@@ -59,11 +65,12 @@ type bench struct {
 	tc       *toolchain.Toolchain
 	results  *results
 	only     []string
-	stride   int // the suites for speed take one program in so many
+	stride   int // the suites for speed and faults take one program in so many
 	seed     int
 	// How much each suite does.
 	budget, memoryBudget   time.Duration
 	stream, placeboStudies int
+	faultCount             int
 }
 
 var suites = []struct {
@@ -74,6 +81,8 @@ var suites = []struct {
 	{"kernels", (*bench).kernels},
 	{"time", (*bench).time},
 	{"placebo", (*bench).placebo},
+	{"faults", (*bench).faults},
+	{"resilience", (*bench).resilience},
 	{"engine", (*bench).engine},
 	{"memory", (*bench).memory},
 }
@@ -89,17 +98,17 @@ func main() {
 }
 
 func run(ctx context.Context) (err error) {
-	b := bench{budget: time.Minute, memoryBudget: 10 * time.Minute, stream: 200, placeboStudies: 20, stride: 1}
+	b := bench{budget: time.Minute, memoryBudget: 10 * time.Minute, stream: 200, placeboStudies: 20, stride: 1, faultCount: 500}
 	passtune := flag.String("passtune", "bin/passtune", "the executable to measure")
 	out := flag.String("out", "bench-out", "where results are kept; a run on the same executable resumes")
 	llvm := flag.String("llvm", "", "the LLVM to use (default the newest)")
 	only := flag.String("only", "", "the programs to run, with commas; dev for all that are not set aside")
-	chosen := flag.String("suites", "size,kernels,time,placebo,engine,memory", "the suites to run")
+	chosen := flag.String("suites", "size,kernels,time,placebo,faults,resilience,engine,memory", "the suites to run")
 	quick := flag.Bool("quick", false, "a quarter of the budget, fewer programs for speed, shorter streams and a one-minute memory study")
 	flag.IntVar(&b.seed, "seed", 1, "the seed of the studies and the streams")
 	flag.Parse()
 	if *quick {
-		b.budget, b.memoryBudget, b.stream, b.placeboStudies = 15*time.Second, time.Minute, 40, 4
+		b.budget, b.memoryBudget, b.stream, b.placeboStudies, b.faultCount = 15*time.Second, time.Minute, 40, 4, 100
 		if *only == "" {
 			b.stride = 6
 		}
@@ -136,7 +145,7 @@ func run(ctx context.Context) (err error) {
 
 func selectPrograms(list string) ([]string, error) {
 	var names []string
-	for _, p := range slices.Concat(corpus, kernels) {
+	for _, p := range slices.Concat(corpus, kernels, exposed) {
 		if list == "" || list == "dev" && !p.setAside || slices.Contains(strings.Split(list, ","), p.name) {
 			names = append(names, p.name)
 		}
