@@ -135,7 +135,7 @@ func (b *Builder) editCommands(s source, level, stem, output string) []command {
 	}
 	return append(b.printCommands(s, level, stem, printed),
 		command{phase: guarding, args: []string{s.Path, printed}, prints: s.printed},
-		command{phase: optimising, args: append(sed, printed), stdout: edited},
+		command{phase: optimising, args: append(sed, "-e", localOrders, printed), stdout: edited},
 		b.opt(optimising, options, "no-op-module", edited, output))
 }
 
@@ -146,6 +146,7 @@ var pollyOptions = []string{"-polly-allow-error-blocks=false", "-polly-pragma-ba
 // fencer reads IR twice, and puts an opaque statement in each loop that lacks the
 // marks, or that Polly has made. No pass restructures such a loop.
 const fencer = `
+  /^ *uselistorder / && !/ %[^ ]*, [{]/ { next }
   NR == FNR { if ($3 ~ marks) marked = marked "| " $1 "[,}]"; else if ($3 == "distinct") node[$1] = $0; next }
   /^polly\.loop_header/ { fence = 1 }
   match($0, /!llvm\.loop ![0-9]+/) && node[substr($0, RSTART + 11, RLENGTH - 11)] !~ "^$" marked { fence = 1 }
@@ -156,6 +157,10 @@ const fencer = `
 // printing keeps the order of each value's uses, on which later passes depend.
 var printing = []string{"-S", "-preserve-ll-uselistorder"}
 
+// localOrders is a sed command that leaves that order to values in functions. For constants
+// and inline assembly, LLVM prints orders that it cannot read.
+const localOrders = "/^ *uselistorder /{/ %[^ ]*, {/!d;}"
+
 // nestCommands run a stage with all loops but its nests fenced off, and return the
 // file that they make. Names are kept, since they tell Polly's loops from others.
 func (b *Builder) nestCommands(s stage, stem, bitcode string) (all []command, result string) {
@@ -164,6 +169,6 @@ func (b *Builder) nestCommands(s stage, stem, bitcode string) (all []command, re
 		b.opt(optimising, printing, "no-op-module", bitcode, text),
 		{phase: optimising, args: []string{"awk", "-v", "marks=" + strings.Join(s.nests, "|"), fencer, text, text}, stdout: other},
 		b.opt(optimising, slices.Concat(printing, s.options), recipe.JoinSteps(s.steps), other, text),
-		{phase: optimising, args: []string{"sed", "-e", `/call void asm sideeffect "# fence"/d`, text}, stdout: other},
+		{phase: optimising, args: []string{"sed", "-e", `/call void asm sideeffect "# fence"/d`, "-e", localOrders, text}, stdout: other},
 	}, other
 }
