@@ -76,10 +76,8 @@ func newTally() *tally {
 func (t *tally) add(r fault.Record) {
 	t.faults++
 	t.outcomes[r.Outcome]++
-	one, at := stats.Rate{Trials: 1}, r.Origin
-	if r.Outcome == fault.SDC {
-		one.Hits = 1
-	}
+	one, at := r.SDC(), r.Origin
+	at.Column = 0
 	t.lines[at] = t.lines[at].Plus(one)
 	at.Line = 0
 	t.functions[at] = t.functions[at].Plus(one)

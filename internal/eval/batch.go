@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 	"time"
 
-	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/race"
@@ -195,80 +193,4 @@ func (b batch) alone(ctx context.Context, entrants []*entrant, c course, rounds 
 		outcomes[i] = race.Outcome{Values: lane.Means(), Ahead: true, Out: lane.Out}
 	}
 	return outcomes, err
-}
-
-// timedGoal is the goal as far as timed runs can decide it.
-func (b batch) timedGoal() metric.Goal {
-	goal := b.goal
-	if goal.Objective.Name == metric.Vulnerability.Name {
-		goal.Objective.Metric = metric.Time
-	}
-	return goal
-}
-
-func (b batch) heat(ctx context.Context, tickets []*ticket, entrants []*entrant, rounds int) ([]race.Outcome, error) {
-	job, goal := tickets[0].job, b.timedGoal()
-	rival, err := b.enterRival(ctx, job.Rival)
-	if err != nil {
-		return nil, err
-	}
-	outcomes := make([]race.Outcome, len(tickets))
-	lanes := []*entrant{rival}
-	var entries []race.Entry
-	for i, t := range tickets {
-		entry := race.Entry{Values: t.result.Values, Cutoff: t.job.Cutoff}
-		if goal.Objective.Name != b.goal.Objective.Name {
-			entry.Cutoff.Cost = goal.Score(job.Rival.Values).Cost
-		}
-		if entrants[i].code != rival.code && goal.Timed() {
-			lanes, entries = append(lanes, entrants[i]), append(entries, entry)
-			continue
-		}
-		values := maps.Clone(entry.Values)
-		for _, m := range goal.Metrics() {
-			if m.Timed && !m.Faulted {
-				values[m.Name] = job.Rival.Values[m.Name]
-			}
-		}
-		outcomes[i] = race.Outcome{Values: values, Ahead: goal.Score(values).Better(entry.Cutoff)}
-	}
-	round := b.rounds(ctx, lanes, b.courseFor(job))
-	b.heats++
-	b.noise.Goal = goal
-	raced, err := b.noise.Run(job.Rival.Values, entries, round, func(n int) bool { return n < rounds && (n < race.FewestRounds || b.left() > 0) })
-	for lane, o := range raced {
-		outcomes[slices.Index(entrants, lanes[lane+1])] = o
-	}
-	if err == nil && b.goal.Faulted() {
-		err = b.strikeHeat(ctx, tickets, entrants, outcomes, rival)
-	}
-	return outcomes, err
-}
-
-// enterRival keeps one rival's programs, since many heats have the same.
-func (e *Evaluator) enterRival(ctx context.Context, rival *Rival) (*entrant, error) {
-	if b := e.baselines[rival.Recipe.StandardName()]; b != nil && !rival.Recipe.Spelled() {
-		return e.enter(ctx, b)
-	}
-	identity := rival.Recipe.Identity()
-	if identity == e.rivalIdentity {
-		return e.rival, nil
-	}
-	object, err := e.builder.Engine(ctx, rival.Recipe, e.probes())
-	if f := failure.Of(err); f != nil {
-		return nil, errors.New("the best candidate so far no longer builds: " + f.Detail)
-	} else if err != nil {
-		return nil, err
-	}
-	if e.rival != nil {
-		e.rival.remove()
-	}
-	e.rivalIdentity = identity
-	if e.rival, err = e.newEntrant(object, e.timer); err != nil || e.config.Faults == nil {
-		return e.rival, err
-	}
-	if e.rival.exposure, err = e.expose(ctx, rival.Recipe, false, false); err == nil {
-		_, err = e.subjectOf(ctx, e.rival.exposure)
-	}
-	return e.rival, uninstrumentable("the best candidate so far", err)
 }

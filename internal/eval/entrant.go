@@ -28,7 +28,6 @@ type entrant struct {
 	programs map[int]string // by layout
 	took     time.Duration  // its last timed run
 	exposure *exposure      // if resilience is measured
-	faults   stats.Rate     // of the heats so far
 }
 
 func (e *Evaluator) newEntrant(object target.Object, runtime string) (*entrant, error) {
@@ -75,7 +74,7 @@ func (e *Evaluator) enter(ctx context.Context, b *Build) (_ *entrant, err error)
 		}
 	}
 	if n := b.entrant; n.exposure == nil && e.config.Faults != nil {
-		n.exposure, err = e.exposeBuild(ctx, b, false, n.exact)
+		n.exposure, err = e.exposeBuild(ctx, b, n.exact)
 	}
 	return b.entrant, err
 }

@@ -68,6 +68,7 @@ type Evaluator struct {
 
 	model     fault.Model // with symbols
 	injector  string      // its runtime's object
+	forecast  *fault.Forecast
 	campaigns atomic.Uint64
 	dearest   time.Duration // the most that a fault in a raced build has cost
 

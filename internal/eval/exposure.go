@@ -45,7 +45,7 @@ func (x *exposure) remove() {
 
 // prepareFaults finds the symbols that the model names, and builds the runtime.
 func (e *Evaluator) prepareFaults(ctx context.Context) (err error) {
-	e.model = e.config.Faults.Model
+	e.model, e.forecast = e.config.Faults.Model, fault.NewForecast()
 	if e.model.Only, err = e.symbols(ctx, "--only-function", e.model.Only...); err != nil {
 		return err
 	}
@@ -68,9 +68,9 @@ func (e *Evaluator) prepareFaults(ctx context.Context) (err error) {
 	return err
 }
 
-// expose returns a recipe's optimised IR. Choosing sites by function needs line tables.
-func (e *Evaluator) expose(ctx context.Context, r recipe.Recipe, stock, lines bool) (*exposure, error) {
-	texts, err := e.builder.Optimised(ctx, r, stock, e.host, build.Probes{Lines: lines || len(e.model.Only)+len(e.model.Skip) > 0})
+// expose returns a recipe's optimised IR. It has line tables, which change no instruction.
+func (e *Evaluator) expose(ctx context.Context, r recipe.Recipe, stock bool) (*exposure, error) {
+	texts, err := e.builder.Optimised(ctx, r, stock, e.host, build.Probes{Lines: true})
 	x := &exposure{texts: texts}
 	for _, text := range texts {
 		_, named, _ := bytes.Cut(text, []byte("\ntarget ")) // what comes before names files
@@ -136,7 +136,7 @@ func (e *Evaluator) tnvac(ctx context.Context, x *exposure) (float64, error) {
 // UnoptimisedTNVAC returns what the reliability gain is measured against.
 func (e *Evaluator) UnoptimisedTNVAC(ctx context.Context) (float64, error) {
 	r, _ := recipe.Standard(recipe.Levels[0])
-	x, err := e.expose(ctx, r, true, false)
+	x, err := e.expose(ctx, r, true)
 	if err != nil {
 		return 0, err
 	}
@@ -146,8 +146,8 @@ func (e *Evaluator) UnoptimisedTNVAC(ctx context.Context) (float64, error) {
 
 // exposeBuild returns a build's exposure with its subject, and adds the exact figures of
 // resilience to values.
-func (e *Evaluator) exposeBuild(ctx context.Context, b *Build, lines bool, values metric.Values) (*exposure, error) {
-	x, err := e.expose(ctx, b.Recipe, true, lines)
+func (e *Evaluator) exposeBuild(ctx context.Context, b *Build, values metric.Values) (*exposure, error) {
+	x, err := e.expose(ctx, b.Recipe, true)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"time"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/stats"
-	"github.com/passtune/passtune/internal/workload"
 )
 
 // ErrNoSites says that no fault can strike.
@@ -45,14 +43,14 @@ func (e *Evaluator) rates(ctx context.Context, subjects []*fault.Subject, campai
 	}
 	// The sandboxes bound how many run at once; a second subject only fills the gaps.
 	return rates, each(ctx, 2*e.config.Jobs, len(subjects), func(ctx context.Context, i int) error {
-		if rates[i].Trials = campaigns[i].To; subjects[i].Count == 0 {
+		if subjects[i].Count == 0 {
+			rates[i].Trials = campaigns[i].To
 			return nil
 		}
 		defer e.NoteObstacles(subjects[i])
 		return subjects[i].Inject(ctx, campaigns[i], func(r fault.Record) error {
-			if r.Outcome == fault.SDC {
-				rates[i].Hits++
-			}
+			e.forecast.Learn(r)
+			rates[i] = rates[i].Plus(r.SDC())
 			return nil
 		})
 	})
@@ -129,90 +127,4 @@ func (b batch) strikeAlone(ctx context.Context, tickets []*ticket, entrants []*e
 		}
 	}
 	return err
-}
-
-// A fault costs as much as a timed run, and says a hundredth as much. So candidates get
-// faults only if their time leaves them a chance, and if they execute a number of sites
-// that differs from the rival's by more than sameSites.
-const (
-	slowerButSafer = 1.12
-	sameSites      = 0.01
-)
-
-// strikeHeat goes on with a heat whose timed part gave the outcomes.
-func (b batch) strikeHeat(ctx context.Context, tickets []*ticket, entrants []*entrant, outcomes []race.Outcome, rival *entrant) error {
-	given := tickets[0].job.Rival.Values
-	slower := func(i int) float64 { return outcomes[i].Values[metric.Time.Name] / given[metric.Time.Name] }
-	hopeful := func(i int) bool {
-		return entrants[i].exposure.key != rival.exposure.key &&
-			(outcomes[i].Ahead || b.goal.Objective.Name == metric.Vulnerability.Name && slower(i) < slowerButSafer)
-	}
-	if err := b.subjects(ctx, entrants, outcomes, hopeful); err != nil {
-		return err
-	}
-	var runners []int
-	var entries []race.Entry
-	lanes := []*entrant{rival}
-	for i := range outcomes {
-		o, subject, sites := &outcomes[i], entrants[i].exposure.subject, float64(rival.exposure.subject.Count)
-		switch {
-		case o.Out != nil:
-		case subject != nil && subject.Cost() > 3*b.dearest:
-			o.Out = workload.ErrSlow
-		case subject != nil && math.Abs(float64(subject.Count)-sites) > sameSites*sites:
-			runners, lanes = append(runners, i), append(lanes, entrants[i])
-			entries = append(entries, race.Entry{Values: o.Values, Cutoff: tickets[i].job.Cutoff})
-		default:
-			if o.Values[metric.SDC.Name] = given[metric.SDC.Name]; b.goal.Has(metric.Vulnerability) {
-				o.Values[metric.Vulnerability.Name] = given[metric.Vulnerability.Name] * slower(i)
-			}
-			o.Ahead = o.Ahead && b.goal.Score(o.Values).Better(tickets[i].job.Cutoff)
-		}
-	}
-	const mostRounds = 24
-	heat := race.Heat{Goal: b.goal}
-	raced, err := heat.Run(given, entries, b.faultRounds(ctx, lanes, entries, given), func(n int) bool { return n < mostRounds && b.left() > 0 })
-	for lane, o := range raced {
-		outcomes[runners[lane]] = o
-	}
-	return err
-}
-
-// roundFaults returns how many faults leave a round's rate a fifth in doubt.
-func roundFaults(rate float64) int { return int(max(48, min(25*(1-rate)/rate, 600))) }
-
-// faultRounds returns the rounds of a heat on faults. Rates do not drift, so the rival's
-// adds up over all its heats. It counts only for the objective: limits need a candidate's
-// own rate, which it gets if the rival seems to have just its given values.
-func (b batch) faultRounds(ctx context.Context, entrants []*entrant, entries []race.Entry, given metric.Values) race.Round {
-	const rivalFirst, rivalMost = 6, 40 // rounds
-	faults, rival, objective := roundFaults(given[metric.SDC.Name]), entrants[0], b.goal.Objective
-	return func(_ int, lanes []int) ([]race.Sample, error) {
-		var subjects []*fault.Subject
-		for _, lane := range lanes[1:] {
-			subjects = append(subjects, entrants[lane].exposure.subject)
-		}
-		if done := rival.faults.Trials / faults; objective.Faulted && done < rivalMost {
-			subjects = append(subjects, slices.Repeat([]*fault.Subject{rival.exposure.subject}, max(1, rivalFirst-done))...)
-		}
-		rates, err := b.rates(ctx, subjects, func() fault.Campaign { return b.fresh("search", faults) })
-		if err != nil {
-			return nil, err
-		}
-		samples := []race.Sample{{Values: maps.Clone(given)}}
-		for i, rate := range rates {
-			if i+1 >= len(lanes) {
-				rival.faults = rival.faults.Plus(rate)
-				continue
-			}
-			n, timed := entrants[lanes[i+1]], entries[lanes[i+1]-1].Values
-			n.faults = n.faults.Plus(rate)
-			doubt := math.Sqrt(n.faults.Variance() / float64(faults))
-			samples = append(samples, race.Sample{Values: metric.OfFaults(rate.Value(), timed), Doubt: metric.OfFaults(doubt, timed)})
-		}
-		if objective.Faulted {
-			samples[0].Values[objective.Name] = metric.OfFaults(rival.faults.Value(), given)[objective.Name]
-		}
-		return samples, nil
-	}
 }

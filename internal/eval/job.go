@@ -92,7 +92,7 @@ func (e *Evaluator) compile(ctx context.Context, goal metric.Goal, job Job, resu
 	}
 	key := memo.Sum(object.Bytes)
 	if e.config.Faults != nil {
-		if x, err = e.expose(ctx, job.Recipe, job.Stock, false); err != nil {
+		if x, err = e.expose(ctx, job.Recipe, job.Stock); err != nil {
 			return object, nil, false, err
 		}
 		key = key.With(x.key.String())

@@ -43,7 +43,7 @@ func (e *Evaluator) Subject(ctx context.Context, r recipe.Recipe) (_ *fault.Subj
 		return nil, nil, err
 	}
 	values = metric.Values{metric.Size.Name: timed[0].Values[metric.Size.Name], metric.Time.Name: timed[0].Values[metric.Time.Name]}
-	x, err := e.exposeBuild(ctx, &Build{Recipe: r}, true, values)
+	x, err := e.exposeBuild(ctx, &Build{Recipe: r}, values)
 	if err != nil {
 		return nil, nil, err
 	} else if x.subject.Count == 0 {

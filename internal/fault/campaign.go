@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/passtune/passtune/internal/stats"
 	"github.com/passtune/passtune/internal/workload"
 )
 
@@ -34,6 +35,14 @@ type Record struct {
 	Outcome Outcome `json:"outcome"`
 	Status  int     `json:"status"` // as sh reports it; -1 after a hang
 	Detail  string  `json:"detail,omitempty"`
+}
+
+// SDC returns the record as one trial of the SDC rate.
+func (r Record) SDC() stats.Rate {
+	if r.Outcome == SDC {
+		return stats.Rate{Hits: 1, Trials: 1}
+	}
+	return stats.Rate{Trials: 1}
 }
 
 // place is where in the good runs a fault falls.

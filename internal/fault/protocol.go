@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,7 +34,7 @@ var LinkFlags = []string{"--wrap=main", "-ldl"}
 func Runtime(flags []string) (source []byte, defines []string) {
 	defines = []string{
 		"-fno-builtin", fmt.Sprint("-DMASK_BYTES=", maskBytes), fmt.Sprint("-DPIECE_SITES=", pieceSites),
-		fmt.Sprint("-DSTREAMS=", maxStreams), fmt.Sprintf("-DFOLDER_VARIABLE=%q", workload.ControlVariable),
+		fmt.Sprint("-DSTREAMS=", maxStreams), fmt.Sprint("-DSITES=", censusSites), fmt.Sprintf("-DFOLDER_VARIABLE=%q", workload.ControlVariable),
 	}
 	if slices.ContainsFunc(flags, func(flag string) bool { return strings.TrimSuffix(strings.TrimLeft(flag, "-"), "-pie") == "static" }) {
 		defines = append(defines, "-DSTATIC")
@@ -53,7 +54,7 @@ type plan struct {
 	Mode      int64
 	Key       uint64 // of the stream that has faults
 	Mark      int64  // how many sites it executes before the first
-	Limit     int64  // a stream that executes more has hung
+	Limit     int64  // a stream that executes more has hung; in a counting run, where its census starts
 	CPU, Wall time.Duration
 	Alone     int64 // 1: the faulted process may signal only itself
 }
@@ -66,7 +67,14 @@ type stream struct {
 	_           [3]int64
 }
 
-const maxStreams = 1 << 16
+// The table that a counting run fills is a count, the streams, and the census. Sites
+// beyond that share its entries, which only blurs a forecast.
+const (
+	maxStreams  = 1 << 16
+	censusSites = 1 << 22
+)
+
+var censusOffset = int64(8 + maxStreams*binary.Size(stream{}))
 
 func (s stream) sites() int64 { return s.Mark - s.Left }
 
@@ -100,7 +108,7 @@ func converse(ctx context.Context, b *workload.Bench, r workload.Trial, p plan, 
 	defer orders.Close()
 	err = errors.Join(eventsErr, ordersErr, os.WriteFile(filepath.Join(control, "plan"), text, 0o600))
 	if table := filepath.Join(control, "streams"); err == nil && p.Mode == counting {
-		err = errors.Join(os.WriteFile(table, nil, 0o600), os.Truncate(table, int64(8+maxStreams*binary.Size(stream{}))))
+		err = errors.Join(os.WriteFile(table, nil, 0o600), os.Truncate(table, censusOffset+8*censusSites))
 	}
 	if err != nil {
 		return proc.Outcome{}, err
@@ -144,7 +152,8 @@ func openFIFO(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_RDWR, 0)
 }
 
-func readStreams(control string) ([]stream, error) {
+// readTable returns the streams, and fills census.
+func readTable(control string, census []int64) ([]stream, error) {
 	file, err := os.Open(filepath.Join(control, "streams"))
 	if err != nil {
 		return nil, err
@@ -157,5 +166,6 @@ func readStreams(control string) ([]stream, error) {
 		return nil, fmt.Errorf("a workload starts %d threads and processes; faults can be injected in up to %d", count, maxStreams)
 	}
 	streams := make([]stream, count)
-	return streams, binary.Read(file, binary.NativeEndian, streams)
+	return streams, errors.Join(binary.Read(file, binary.NativeEndian, streams),
+		binary.Read(io.NewSectionReader(file, censusOffset, 8*censusSites), binary.NativeEndian, census))
 }

@@ -16,10 +16,12 @@ import (
 type Subject struct {
 	Count int64 // over all measured workloads: executed sites, or live values
 
-	program string
-	sites   []Site
-	set     *workload.Set
-	runs    []*goodRun
+	program     string
+	sites       []Site
+	set         *workload.Set
+	runs        []*goodRun
+	census      map[class]float64 // about how often each ran
+	censusTotal float64
 }
 
 // goodRun is what a workload does without a fault.
@@ -40,7 +42,7 @@ func Count(ctx context.Context, set *workload.Set, program string, sites []Site)
 		return nil, err
 	}
 	defer b.Release()
-	s := &Subject{program: program, sites: sites, set: set}
+	s := &Subject{program: program, sites: sites, set: set, census: map[class]float64{}}
 	for i, w := range set.Of(workload.Measured) {
 		run, err := s.count(ctx, b, w)
 		if err != nil {
@@ -52,9 +54,12 @@ func Count(ctx context.Context, set *workload.Set, program string, sites []Site)
 }
 
 func (s *Subject) count(ctx context.Context, b *workload.Bench, w *workload.Workload) (*goodRun, error) {
-	const never = math.MaxInt64 / 2
+	census, start := make([]int64, min(len(s.sites), censusSites)), int64(0)
+	if len(census) == 0 {
+		start = math.MaxInt64 / 2
+	}
 	trial := workload.Trial{Workload: w, Program: s.program}
-	outcome, err := converse(ctx, b, trial, plan{Mode: counting, Mark: never, Limit: never}, func(event) (any, error) { return nil, nil })
+	outcome, err := converse(ctx, b, trial, plan{Mode: counting, Mark: start, Limit: start}, func(event) (any, error) { return nil, nil })
 	if err == nil {
 		err = b.Judge(ctx, trial, outcome)
 	}
@@ -62,8 +67,14 @@ func (s *Subject) count(ctx context.Context, b *workload.Bench, w *workload.Work
 		return nil, b.WithLastWords(err)
 	}
 	run := &goodRun{Workload: w, cpu: outcome.CPU, wall: outcome.Used.Wall}
-	if run.streams, err = readStreams(b.Control()); err != nil {
+	if run.streams, err = readTable(b.Control(), census); err != nil {
 		return nil, err
+	}
+	for i, count := range census {
+		if count > 0 {
+			s.census[s.sites[i].class()] += float64(count)
+			s.censusTotal += float64(count)
+		}
 	}
 	statuses := map[int64]int64{} // by process, plus one
 	for _, t := range run.streams {

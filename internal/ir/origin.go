@@ -14,10 +14,12 @@ type Origin struct {
 	Function string `json:"function"` // a symbol: the innermost, where one is inlined in another
 	File     string `json:"file"`
 	Line     int    `json:"line"`
+	Column   int    `json:"-"`
 }
 
 var (
 	lineField   = regexp.MustCompile(`[( ]line: (\d+)`)
+	columnField = regexp.MustCompile(`[( ]column: (\d+)`)
 	scopeField  = regexp.MustCompile(`[( ]scope: (!\d+)`)
 	nameField   = regexp.MustCompile(`\(name: ("[^"]*")`)
 	symbolField = regexp.MustCompile(`[( ]linkageName: ("[^"]*")`)
@@ -26,6 +28,7 @@ var (
 // origin reads a location or a function's own node.
 func (md metadata) origin(node string) (o Origin) {
 	o.Line, _ = strconv.Atoi(group(lineField, md[node]))
+	o.Column, _ = strconv.Atoi(group(columnField, md[node]))
 	for ; node != ""; node = group(scopeField, md[node]) {
 		text := md[node]
 		if file := md.file(node); o.File == "" && file != "" {

@@ -89,7 +89,7 @@ var passRows = []PassRow{
 	{Name: "sink", Tier: Experimental, Weights: Weights{2, 1}},
 	{Name: "nary-reassociate", Tier: Experimental, Weights: Weights{1, 0.5}},
 	{Name: "slsr", Tier: Experimental, Weights: Weights{1, 0.5}},
-	{Name: "separate-const-offset-from-gep", Tier: Experimental, Weights: Weights{3, 0.5}},
+	{Name: "separate-const-offset-from-gep", Tier: Experimental, Weights: Weights{3, 0.5}, Params: []string{"lower-gep"}},
 	{Name: "lower-switch", Tier: Experimental, Weights: Weights{1, 0.5}},
 	{Name: "mergereturn", Tier: Experimental, Weights: Weights{0.3, 0}},
 	{Name: "break-crit-edges", Tier: Experimental, Weights: Weights{0.7, 0.2}},

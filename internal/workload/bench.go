@@ -15,6 +15,9 @@ import (
 // ControlVariable names a bench's control folder in the environment of its runs.
 const ControlVariable = "PASSTUNE_CONTROL"
 
+// controlBytes is the room for the files in a control folder, which may be sparse.
+const controlBytes = 64 << 20
+
 // Bench is a sandbox for runs that are steered from outside. They have the same
 // addresses every time. All that they print goes to files, so a run that has paused
 // can be judged, and what it did since an earlier pause undone.
@@ -78,6 +81,7 @@ func (b *Bench) Run(ctx context.Context, t Trial) (proc.Outcome, error) {
 	if limits.Wall = t.Wall; t.Wall == 0 {
 		limits.Wall = t.slowest
 	}
+	limits.Disk += controlBytes
 	limits.Memory *= int64(1 + t.Copies)
 	command := fmt.Sprintf("exec >%s 2>%s; %s", b.printed("stdout"), b.printed("stderr"), strings.ReplaceAll(t.Command, Placeholder, t.Program))
 	env := []string{"TMPDIR=" + b.slot.temp(), ControlVariable + "=" + b.Control()}

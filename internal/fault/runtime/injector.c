@@ -27,6 +27,7 @@ struct stream {
 static struct table {
   int64_t count;
   struct stream streams[STREAMS];
+  int64_t census[SITES]; /* about how often each site ran */
 } *table;
 
 static struct state {
@@ -237,6 +238,14 @@ static int forked(int descriptors) {
   return 0;
 }
 
+/* Returns the steps to the next sample. They grow, since the run's length is not known,
+ * and vary, so as not to fall in with a loop. */
+static int64_t take_census(int64_t site, int64_t executed) {
+  int64_t steps = 64 + executed / 16384;
+  __atomic_add_fetch(&table->census[site % SITES], steps, __ATOMIC_RELAXED);
+  return 1 + (mix(mix(executed, 0), 0) >> 32) % (2 * steps - 1);
+}
+
 /* Returns the masks for the sites of a piece, MASK_BYTES apart. */
 const char *passtune_expire(int64_t first_site, int64_t sites) {
   if (passtune_stream == &stranger)
@@ -246,9 +255,13 @@ const char *passtune_expire(int64_t first_site, int64_t sites) {
   int64_t executed = s->mark - s->left;
   int saved = errno;
   while (s->mark < executed) {
+    int64_t site = s->mark - (executed - sites);
+    if (state->plan.mode == COUNT) {
+      s->mark += take_census(first_site + site, s->mark);
+      continue;
+    }
     if (s->mark == state->plan.limit)
       hang(0);
-    int64_t site = s->mark - (executed - sites);
     int descriptors = 0;
     if (state->plan.mode == FORK)
       check_forkable(), descriptors = save_offsets();
