@@ -5,6 +5,7 @@ package campaign
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"sync/atomic"
 	"time"
@@ -39,11 +40,11 @@ func Run(ctx context.Context, e *eval.Evaluator, c Config, progress *Progress) (
 		return nil, err
 	}
 	defer record.discard()
-	subject, values, err := e.Subject(ctx, c.Recipe)
+	subject, err := e.Subject(ctx, c.Recipe)
 	if err != nil {
 		return nil, err
 	}
-	unoptimised, err := e.UnoptimisedTNVAC(ctx)
+	values, err := e.Exposed(ctx, c.Recipe)
 	if err != nil {
 		return nil, err
 	}
@@ -68,8 +69,10 @@ func Run(ctx context.Context, e *eval.Evaluator, c Config, progress *Progress) (
 	r := sum.result()
 	r.Complete, r.Pipeline, r.LLVM, r.Seed, r.Model, r.Sites = err == nil, c.Label, e.Toolchain.Version, c.Faults.Seed, c.Faults.Model, subject.Count
 	r.Seconds, r.Notes, r.Metrics = time.Since(began).Round(time.Millisecond).Seconds(), append([]string{}, e.Notes()...), values
+	if half := (r.SDC.High - r.SDC.Low) / 2; c.Margin > 0 && half > c.Margin {
+		r.Notes = append(r.Notes, fmt.Sprintf("the faults ended with a margin of %s, short of --margin", metric.SDC.Format(half)))
+	}
 	maps.Copy(values, metric.OfFaults(r.SDC.Rate, values))
-	values.AddReliabilityGain(unoptimised)
 	return r, errors.Join(err, record.keep(r))
 }
 

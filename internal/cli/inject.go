@@ -175,7 +175,7 @@ func printCampaign(to io.Writer, r *campaign.Result, folder string) error {
 }
 
 func (i *injectFlags) replayOne(ctx context.Context, e *eval.Evaluator, r recipe.Recipe) error {
-	subject, _, err := e.Subject(ctx, r)
+	subject, err := e.Subject(ctx, r)
 	if err != nil {
 		return err
 	}

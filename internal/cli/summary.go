@@ -24,7 +24,11 @@ func change(value, base float64) string {
 	case base == 0:
 		return "-"
 	}
-	return fmt.Sprintf("%+.1f%%", 100*(value-base)/math.Abs(base))
+	share := (value - base) / math.Abs(base)
+	if math.Abs(share) < 0.0005 {
+		return "~0.0%"
+	}
+	return fmt.Sprintf("%+.1f%%", 100*share)
 }
 
 // printResult writes the table of levels and the verdict.

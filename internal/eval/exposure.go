@@ -62,6 +62,9 @@ func (e *Evaluator) prepareFaults(ctx context.Context) (err error) {
 	if !proc.FixesAddresses() {
 		e.note("address randomisation cannot be switched off here (a container's seccomp profile may forbid it), so about 1% of outcomes differ from run to run")
 	}
+	if w := e.config.Workloads; len(w.Figures) > 0 && w.Check == "" {
+		e.note("lines that hold a --metric are not compared, so a fault that changes only them counts as benign")
+	}
 	e.key = e.key.With(fmt.Sprint(e.model))
 	source, defines := fault.Runtime(e.Program.Flags)
 	e.injector, err = e.compileRuntime(ctx, "injector", source, defines)
@@ -136,12 +139,16 @@ func (e *Evaluator) tnvac(ctx context.Context, x *exposure) (float64, error) {
 // UnoptimisedTNVAC returns what the reliability gain is measured against.
 func (e *Evaluator) UnoptimisedTNVAC(ctx context.Context) (float64, error) {
 	r, _ := recipe.Standard(recipe.Levels[0])
+	return e.tnvacOf(ctx, r)
+}
+
+func (e *Evaluator) tnvacOf(ctx context.Context, r recipe.Recipe) (float64, error) {
 	x, err := e.expose(ctx, r, true)
 	if err != nil {
 		return 0, err
 	}
 	value, err := e.tnvac(ctx, x)
-	return value, uninstrumentable("-"+recipe.Levels[0], err)
+	return value, uninstrumentable("a build at -"+r.StandardName(), err)
 }
 
 // exposeBuild returns a build's exposure with its subject, and adds the exact figures of

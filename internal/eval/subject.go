@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -13,43 +14,74 @@ import (
 	"github.com/passtune/passtune/internal/workload"
 )
 
-// Subject builds r with stock tools and readies it for faults, with their source lines.
-// values are its exact metrics and its time.
-func (e *Evaluator) Subject(ctx context.Context, r recipe.Recipe) (_ *fault.Subject, values metric.Values, err error) {
-	defer func() {
-		if f := failure.Of(err); f != nil {
-			err = fmt.Errorf("this build fails without any fault (%s)\n%s", f.Class, f.Detail)
-		}
-	}()
+// Subject builds r with stock tools and readies it for faults.
+func (e *Evaluator) Subject(ctx context.Context, r recipe.Recipe) (*fault.Subject, error) {
 	if err := e.prepareFor(ctx, []recipe.Recipe{r}); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	e.workloads.Tighten(anyPipeline)
-	object, err := e.builder.Stock(ctx, r, e.host, build.Probes{})
+	x, err := e.expose(ctx, r, true)
 	if err != nil {
-		return nil, nil, err
+		return nil, e.failsAlone(ctx, err)
 	}
-	n, err := e.enterTimed(ctx, &Build{Recipe: r, Object: object})
+	subject, err := e.subjectOf(ctx, x)
+	if failure.Of(err) != nil {
+		if _, own := e.timeAlone(ctx, r); own != nil {
+			return nil, own
+		}
+	} else if err == nil && subject.Count == 0 {
+		err = ErrNoSites
+	}
+	return subject, uninstrumentable("this build", err)
+}
+
+// Exposed returns the metrics of r that need no faults.
+func (e *Evaluator) Exposed(ctx context.Context, r recipe.Recipe) (metric.Values, error) {
+	values, err := e.timeAlone(ctx, r)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	timed, err := batch{Evaluator: e, goal: metric.Goal{Objective: metric.Objective{Metric: metric.Time}}}.alone(ctx, []*entrant{n}, course{role: workload.Measured, layouts: 1}, race.FewestRounds)
-	if err == nil && timed[0].Out != nil {
-		if err = e.Repeats(ctx); err == nil {
-			err = timed[0].Out
+	var own, unoptimised float64
+	err = each(ctx, e.config.Jobs, 2, func(ctx context.Context, i int) (err error) {
+		if i == 0 {
+			own, err = e.tnvacOf(ctx, r)
+		} else {
+			unoptimised, err = e.UnoptimisedTNVAC(ctx)
+		}
+		return err
+	})
+	values[metric.TNVAC.Name] = own
+	values.AddReliabilityGain(unoptimised)
+	return values, err
+}
+
+// timeAlone returns r's time and size.
+func (e *Evaluator) timeAlone(ctx context.Context, r recipe.Recipe) (metric.Values, error) {
+	b, err := e.reference, error(nil)
+	if r.Identity() != b.Recipe.Identity() {
+		b = &Build{Recipe: r}
+		if b.Object, err = e.builder.Stock(ctx, r, e.host, build.Probes{}); err != nil {
+			return nil, e.failsAlone(ctx, err)
 		}
 	}
+	n, err := e.enterTimed(ctx, b)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	values = metric.Values{metric.Size.Name: timed[0].Values[metric.Size.Name], metric.Time.Name: timed[0].Values[metric.Time.Name]}
-	x, err := e.exposeBuild(ctx, &Build{Recipe: r}, values)
+	goal := metric.Goal{Objective: metric.Objective{Metric: metric.Time}, Also: []metric.Metric{metric.Size}}
+	timed, err := batch{Evaluator: e, goal: goal}.alone(ctx, []*entrant{n}, course{role: workload.Measured, layouts: 1}, race.FewestRounds)
 	if err != nil {
-		return nil, nil, err
-	} else if x.subject.Count == 0 {
-		return nil, nil, ErrNoSites
+		return nil, err
 	}
-	return x.subject, values, nil
+	return goal.Wanted(timed[0].Values), e.failsAlone(ctx, timed[0].Out)
+}
+
+// failsAlone explains the failure, if any, of a build that has had no fault.
+func (e *Evaluator) failsAlone(ctx context.Context, err error) error {
+	if f := failure.Of(err); f != nil {
+		return cmp.Or(e.Repeats(ctx), fmt.Errorf("this build fails without any fault (%s)\n%s", f.Class, f.Detail))
+	}
+	return err
 }
 
 // Repeats refuses a program whose result changes by itself, as one that prints the time.

@@ -123,7 +123,8 @@ func (s *Subject) shoot(ctx context.Context, c Campaign, batch []*shot) error {
 	if err != nil {
 		return err
 	}
-	left := slices.DeleteFunc(sorted, func(f *shot) bool { return f.Outcome != "" })
+	// What one series has found against forking puts the others in doubt.
+	left := slices.DeleteFunc(sorted, func(f *shot) bool { return f.Outcome != "" && f.run.obstacle.Load() == nil })
 	return s.onBenches(ctx, c.Jobs, len(left), func(ctx context.Context, b *workload.Bench, i int) (err error) {
 		left[i].Record, err = s.activate(ctx, b, c, left[i].ID)
 		return err

@@ -91,7 +91,8 @@ const (
 )
 
 var obstacles = []string{
-	"it has threads", "it starts other processes", "it has a pipe or a socket open", "it has a nameless file open", "fork failed",
+	"it has threads", "it starts other processes", "it has a pipe or a socket open", "it has a nameless file open",
+	"it has shared memory", "fork failed",
 }
 
 // converse runs a program under a plan, and gives answer each event. What that returns,

@@ -321,9 +321,10 @@ func (w *writer) strike(value, of, masks string, offset int) string {
 		v = w.valuef("%s %s %s to %s", in, part.Type, v, part.Integer)
 		mask := w.valuef("load %s, ptr %s, align 1", part.Integer, w.valuef("getelementptr i8, ptr %s, i64 %d", masks, offset))
 		operator := "xor"
-		if w.effect == StuckHigh {
+		switch w.effect {
+		case StuckHigh:
 			operator = "or"
-		} else if w.effect == StuckLow {
+		case StuckLow:
 			mask = w.valuef("and %s %s, %s", part.Integer, v, mask)
 		}
 		v = w.valuef("%s %s %s to %s", out, part.Integer, w.valuef("%s %s %s, %s", operator, part.Integer, v, mask), part.Type)

@@ -29,9 +29,10 @@ func (r Rate) Interval(risk float64) Interval {
 	centre, half := p+z*z/(2*n), z*math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
 	scale := 1 + z*z/n
 	i := Interval{(centre - half) / scale, p, (centre + half) / scale}
-	if r.Hits == 0 {
+	switch r.Hits { // free of rounding
+	case 0:
 		i.Low = 0
-	} else if r.Hits == r.Trials {
+	case r.Trials:
 		i.High = 1
 	}
 	return i

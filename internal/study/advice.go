@@ -2,6 +2,7 @@ package study
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,7 +35,10 @@ func (s *study) advice(r *Result) (notes []string) {
 	}
 	const fewFaults = 500
 	if f, ok := r.Faults["best"]; ok && f.Injected < fewFaults && s.Eval.Faults.Count == 0 && s.faultsTime() > s.portion(rankingFaultsShare) {
-		add("there was time for only %d faults on each build, so only a large gain can be confirmed; give a larger --budget or a shorter workload", f.Injected)
+		add("the last race had time for only %d faults on each build, so only a large gain can be confirmed; give a larger --budget or a shorter workload", f.Injected)
+	}
+	if names := s.passedOver(r); len(names) > 0 && r.Complete {
+		add("these seem better than -%s, but too few runs or faults showed that, or that they keep to the limits: -%s", r.Baseline, strings.Join(names, ", -"))
 	}
 	if len(r.Stopped) > 0 {
 		add("to save time, standard builds that fell far behind were stopped, and their output was not compared: -%s", strings.Join(r.Stopped, ", -"))
@@ -48,6 +52,13 @@ func (s *study) advice(r *Result) (notes []string) {
 		add("the budget left no time to search; try --budget %s", (3*(time.Since(s.began)+s.confirmationTime())).Truncate(10*time.Second)+10*time.Second)
 	}
 	return notes
+}
+
+// passedOver returns the standard builds that would be the baseline, but for their noise.
+func (s *study) passedOver(r *Result) []string {
+	return slices.DeleteFunc(s.goal.Rank(r.Baselines), func(name string) bool {
+		return !s.goal.Score(r.Baselines[name]).Better(s.goal.Score(r.Baselines[r.Baseline]))
+	})
 }
 
 // tooLong explains the Minimal pace.

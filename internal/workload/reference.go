@@ -158,7 +158,8 @@ func (s *Set) explainFailure(f *failure.Failure, r result) error {
 		"If that status is right, give --exit-status %d.", r.Status)
 	switch {
 	case f.Class == failure.RunCrash:
-		advice = "The program crashes at -O2. If it does not in this folder, name what it reads with --input."
+		advice = "The program crashes at -O2. If it does not in this folder, name what it reads with --input.\n" +
+			"It can write only by relative path and in $TMPDIR, which tmpfile() ignores."
 	case r.Status == 126 || r.Status == 127:
 		advice = "sh could not start a command. The program runs from a scratch folder, so a shared library of yours needs an absolute rpath."
 	case f.Class == failure.RunTimeout:

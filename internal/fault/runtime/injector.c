@@ -14,7 +14,7 @@
 
 enum { COUNT, PLAIN, FORK };
 enum { REACHED, ENDED, EXITED, HUNG, UNFORKABLE };
-enum { THREADS, CHILDREN, PIPE, NAMELESS_FILE, NO_FORK };
+enum { THREADS, CHILDREN, PIPE, NAMELESS_FILE, SHARED_MEMORY, NO_FORK };
 enum { DESCRIPTORS = 1024, STACK_ALIGNMENT = 256 << 10 };
 
 struct stream {
@@ -35,7 +35,7 @@ static struct state {
   int64_t key, strangers, struck, offsets[DESCRIPTORS];
   struct pollfd descriptors[DESCRIPTORS];
   struct stat info;
-  char path[4096], *name, *argv[1024], words[65536];
+  char text[4096], path[4096], *name, *argv[1024], words[65536];
   char before[PIECE_SITES * MASK_BYTES], mask[MASK_BYTES], after[PIECE_SITES * MASK_BYTES];
 } *state;
 
@@ -198,6 +198,13 @@ static void check_forkable(void) {
     refuse(THREADS);
   if (syscall(SYS_waitid, P_ALL, 0, 0, WEXITED | WNOHANG | WNOWAIT | __WALL, 0) == 0)
     refuse(CHILDREN);
+  long file = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY), bytes;
+  uint64_t last = 0; /* characters; a mapping's permissions read " rw-s " */
+  while ((bytes = syscall(SYS_read, file, state->text, sizeof state->text)) > 0)
+    for (long i = 0; i < bytes; i++)
+      if (((last = last << 8 | (unsigned char)state->text[i]) & 0xffff00ffff) == ((uint64_t)'r' << 32 | 'w' << 24 | 's' << 8 | ' '))
+        refuse(SHARED_MEMORY);
+  syscall(SYS_close, file);
 }
 
 /* Returns one more than the highest descriptor that is open. */
