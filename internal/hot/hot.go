@@ -141,9 +141,10 @@ func (l Loop) Overlaps(other Loop) bool {
 	return l.Name == other.Name || slices.Contains(l.Within, other.Name) || slices.Contains(other.Within, l.Name)
 }
 
-// Nests returns the loops that head a nest: the outermost, and under a loop that
-// holds several, each of those.
+// Nests returns the loops that head a nest: the outermost; under a loop that holds
+// several, each of those; and a kernel that a loop calls, as one over time steps does.
 func (m Map) Nests() (nests []Loop) {
+	const kernelShare = 0.3
 	inner := map[recipe.LoopName]int{}
 	for _, l := range m.Loops {
 		if len(l.Within) > 0 {
@@ -151,7 +152,7 @@ func (m Map) Nests() (nests []Loop) {
 		}
 	}
 	for _, l := range m.Loops {
-		if l.Height > 0 && (len(l.Within) == 0 || inner[l.Within[0]] > 1) {
+		if l.Height > 0 && (len(l.Within) == 0 || inner[l.Within[0]] > 1 || l.Within[0].Function != l.Name.Function && l.Share > kernelShare) {
 			nests = append(nests, l)
 		}
 	}

@@ -53,6 +53,9 @@ var nestRows = []NestRow{
 	{rotated + Polly, strips("default-tile-size=64"), 10},
 	{hoisted + Polly, strips("default-tile-size=64"), 8},
 	{rotated + Polly, polly("default-tile-size=16"), 8},
+	// With tiles of one along the others, a loop ends up innermost: an interchange that Polly proves.
+	{rotated + Polly, polly("tile-sizes=4096,1,1"), 7},
+	{rotated + Polly, polly("tile-sizes=1,4096,1"), 3},
 	{narrow + Polly, strips("default-tile-size=64"), 6},
 	{unrolled + Polly, strips("tiling=false"), 5},
 	{rotated + "loop-interchange", nil, 5},
@@ -70,7 +73,7 @@ var nestOptionRows = []OptionRow{
 	{Name: "polly-prevect-width", Values: "8 32 16 4 64"},
 	{Name: "polly-default-tile-size", Values: "256 32 128 16 64 1024"},
 	{Name: "polly-tiling", Values: "false true"},
-	{Name: "polly-tile-sizes", Values: "4,1024,16 16,16,256 256,16,16 8,256,256 1024,64,8"},
+	{Name: "polly-tile-sizes", Values: "4,1024,16 16,16,256 256,16,16 8,256,256 1024,64,8 4096,1,8"},
 	{Name: "polly-vectorizer", Values: "none stripmine"},
 	{Name: "polly-isl-arg", Values: "--no-schedule-serialize-sccs"},
 	{Name: "polly-stmt-granularity", Values: "store"},
