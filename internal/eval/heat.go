@@ -31,8 +31,9 @@ type runner struct {
 }
 
 // A fault costs as much as a timed run, and says a hundredth as much. So time comes
-// first, and a candidate that is slower by more than this gets no faults.
-const slowerButSafer = 1.15
+// first, and a candidate that is slower by more than slowerButSafer gets no faults. In the
+// first heats, which try the large levers for speed, it must be faster.
+const slowerButSafer, leverHeats = 1.15, 6
 
 func (b batch) heat(ctx context.Context, tickets []*ticket, entrants []*entrant, rounds int) ([]race.Outcome, error) {
 	rival, err := b.enterRival(ctx, tickets[0].job.Rival)
@@ -103,7 +104,7 @@ func (h heat) strike(ctx context.Context, runners []*runner) error {
 	runners = slices.DeleteFunc(slices.Clone(runners), func(r *runner) bool { return r.Out != nil })
 	err := each(ctx, h.config.Jobs, len(runners), func(ctx context.Context, i int) error {
 		r := runners[i]
-		if r.exposure.key == h.rival.exposure.key || !r.Ahead && (!forVulnerability || slower(r) > slowerButSafer) {
+		if r.exposure.key == h.rival.exposure.key || !r.Ahead && (!forVulnerability || slower(r) > slowerButSafer || h.heats <= leverHeats) {
 			return nil
 		}
 		subject, err := h.subjectOf(ctx, r.exposure)
@@ -152,7 +153,8 @@ func (h heat) strike(ctx context.Context, runners []*runner) error {
 }
 
 // raceOnFaults races runners on the forecast of their rates. Each round, those whose
-// forecast is still in doubt get faults, from which it learns.
+// forecast is still in doubt get faults, from which it learns. The longer one stays
+// undecided, the less there is to gain, and the more doubt is let pass.
 func (h heat) raceOnFaults(ctx context.Context, runners []*runner) ([]race.Outcome, error) {
 	const mostRounds, sureEnough = 12, 0.012
 	entries := make([]race.Entry, len(runners))
@@ -170,7 +172,7 @@ func (h heat) raceOnFaults(ctx context.Context, runners []*runner) ([]race.Outco
 		var doubtful []*fault.Subject
 		for _, lane := range lanes[1:] {
 			subject := runners[lane-1].exposure.subject
-			if _, doubt := h.forecast.Rate(subject, rival); number > 0 && doubt > sureEnough*rate {
+			if _, doubt := h.forecast.Rate(subject, rival); number > 0 && doubt > sureEnough*rate*(1+float64(number)/3) {
 				doubtful = append(doubtful, subject)
 			}
 		}
