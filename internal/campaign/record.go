@@ -23,6 +23,9 @@ const (
 	ResultFile = "faults.json"
 )
 
+// Writes reports whether a file in an output folder is a campaign's.
+func Writes(name string) bool { return name == ResultFile || strings.HasPrefix(name, RecordFile) }
+
 const header = "id,outcome,status,workload,position,function,file,line,instruction,type,bits\n"
 
 // record is faults.csv as it grows. It replaces an earlier one only when it is kept.

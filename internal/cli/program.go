@@ -140,13 +140,15 @@ func (p *programFlags) measurable(m metric.Metric) error {
 	return nil
 }
 
-// completeFor does what depends on the metrics of a goal.
-func (p *programFlags) completeFor(goal metric.Goal) error {
-	if p.config.Function != "" && !goal.Noisy() {
-		return errors.New("--function is for time and faults; size and tnvac are always those of all the tuned code")
-	}
-	if goal.OfResilience() {
-		p.config.Faults = &p.faults
+// completeFor does what depends on the metrics of the goals that are pursued.
+func (p *programFlags) completeFor(goals ...metric.Goal) error {
+	for _, goal := range goals {
+		if p.config.Function != "" && !goal.Noisy() {
+			return errors.New("--function is for time and faults; size and tnvac are always those of all the tuned code")
+		}
+		if goal.OfResilience() {
+			p.config.Faults = &p.faults
+		}
 	}
 	return nil
 }

@@ -107,7 +107,11 @@ func (t *tuneFlags) completeStudy(cmd *cobra.Command, args []string) error {
 	if c.Until, err = t.parseLimits(t.until); err != nil {
 		return err
 	}
-	if err := t.completeFor(c.Shown()); err != nil {
+	goals := []metric.Goal{c.Shown()}
+	for _, o := range objectives {
+		goals = append(goals, metric.Goal{Objective: o, Limits: c.Limits})
+	}
+	if err := t.completeFor(goals...); err != nil {
 		return err
 	}
 	c.Eval = t.config

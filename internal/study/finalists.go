@@ -67,9 +67,8 @@ func (s *study) shortlist(ctx context.Context) (candidates []store.Candidate, er
 // fallBack returns the baseline for delivery. If there is time, it sees whether
 // rebuild.sh will make the same.
 func (s *study) fallBack(ctx context.Context) (*eval.Build, error) {
-	for s.hasNoisyLimit() && s.standingOf(s.baseline) != unsure && (s.standing == nil || s.standing[s.baseline] == unraced) {
-		timing, faults := s.lastRaceTimes()
-		if _, _, err := s.raceWithBaselines(ctx, nil, s.rivals(0), mostRivals, timing, faults); err != nil {
+	if s.standing == nil && s.hasNoisyLimit() || s.standingOf(s.baseline) == unraced { // no interval has shown that it keeps to them
+		if _, _, err := s.lastRace(ctx, nil, mostRivals); err != nil {
 			return nil, err
 		}
 	}

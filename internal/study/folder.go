@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/passtune/passtune/internal/campaign"
 	"github.com/passtune/passtune/internal/store"
 )
 
@@ -61,6 +62,7 @@ func openFolder(out string) (_ *folder, err error) {
 	if err != nil {
 		return nil, err
 	}
+	names = slices.DeleteFunc(names, campaign.Writes) // one out in passtune.toml serves both commands
 	if len(names) > 0 && !slices.Contains(names, recordFile) {
 		return nil, fmt.Errorf("%s holds %s but no %s, so it is not a study's folder; choose a new or empty one with --out", out, slices.Min(names), recordFile)
 	}

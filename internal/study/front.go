@@ -117,9 +117,7 @@ func (s *study) raceFront(ctx context.Context, finalists []*eval.Build) (winner,
 	if err := s.bind(s.measured); err != nil {
 		return winner{}, err
 	}
-	names := slices.Concat(s.rivals(0), s.undominated())
-	timing, faults := s.lastRaceTimes()
-	lanes, rivals, err := s.raceWithBaselines(ctx, finalists, names, len(finalists)+len(names), timing, faults)
+	lanes, rivals, err := s.lastRace(ctx, finalists, len(finalists)+len(s.baselines))
 	if err != nil {
 		return winner{}, err
 	}
@@ -150,16 +148,16 @@ func (s *study) raceFront(ctx context.Context, finalists []*eval.Build) (winner,
 // undominated returns the standard builds that no other beats on every objective, beyond doubt.
 func (s *study) undominated() []string {
 	values := s.standards().Baselines
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(values)), func(name string) bool {
-		for other := range values {
-			if other != name && s.standingOf(other) != unsure && !slices.ContainsFunc(s.Objectives(), func(o metric.Objective) bool {
-				theirs := metric.Score{Cost: o.Cost(values[other][o.Name])}
-				return theirs.Eased(doubtOf(o.Metric)).Cost > o.Cost(values[name][o.Name])
-			}) {
-				return true
-			}
-		}
-		return false
+	names := slices.Sorted(maps.Keys(values))
+	covers := func(a, b string) bool {
+		return !slices.ContainsFunc(s.Objectives(), func(o metric.Objective) bool {
+			return metric.Score{Cost: o.Cost(values[a][o.Name])}.Eased(doubtOf(o.Metric)).Cost > o.Cost(values[b][o.Name])
+		})
+	}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return slices.ContainsFunc(names, func(other string) bool {
+			return s.standingOf(other) != unsure && covers(other, name) && !covers(name, other)
+		})
 	})
 }
 

@@ -36,8 +36,7 @@ func (s *study) race(ctx context.Context, finalists []*eval.Build) (winner, erro
 			builds = append(slices.Clip(builds), patched.Build)
 		}
 	}
-	timing, faults := s.lastRaceTimes()
-	lanes, rivals, err := s.raceWithBaselines(ctx, builds, s.rivals(doubtOf(s.Objective.Metric)), min(s.lanes(), len(builds)+mostRivals), timing, faults)
+	lanes, rivals, err := s.lastRace(ctx, builds, min(s.lanes(), len(builds)+mostRivals))
 	if err != nil {
 		return winner{}, err
 	}

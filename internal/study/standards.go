@@ -129,16 +129,12 @@ func (s *study) rankBaselines(ctx context.Context) error {
 	if s.Objective.Exact {
 		doubt = 0
 	}
-	names := s.rivals(doubt)
-	if len(s.Others) > 0 {
-		names = append(names, s.undominated()...)
-	}
-	_, _, err := s.raceWithBaselines(ctx, nil, names, room, within, s.portion(rankingFaultsShare))
+	_, _, err := s.raceWithBaselines(ctx, nil, s.rivals(doubt), room, within, s.portion(rankingFaultsShare))
 	return err
 }
 
 // rivals returns the baselines to race, the most needed first: the best, those
-// that limits refer to, and those that are within doubt of the best.
+// that limits refer to, those that are within doubt of the best, and those near a front.
 func (s *study) rivals(doubt float64) []string {
 	names := []string{s.baseline}
 	for _, l := range s.goal.Limits {
@@ -151,7 +147,20 @@ func (s *study) rivals(doubt float64) []string {
 			names = append(names, name)
 		}
 	}
+	if len(s.Others) > 0 {
+		names = append(names, s.undominated()...)
+	}
 	return names
+}
+
+// lastRace races builds beside the baselines that matter. If none of those keeps to the
+// limits, the next best has not been compared with them, and there is another.
+func (s *study) lastRace(ctx context.Context, builds []*eval.Build, room int) (lanes []race.Lane, rivals map[string]race.Lane, err error) {
+	for err == nil && (rivals == nil || s.standingOf(s.baseline) == unraced) {
+		timing, faults := s.lastRaceTimes()
+		lanes, rivals, err = s.raceWithBaselines(ctx, builds, s.rivals(doubtOf(s.Objective.Metric)), room, timing, faults)
+	}
+	return lanes, rivals, err
 }
 
 // raceWithBaselines races builds beside as many of the named baselines as there are
@@ -202,18 +211,18 @@ func (s *study) remeasure(rivals map[string]race.Lane) error {
 	for name, lane := range rivals {
 		after[name], s.latest[name] = s.valuesOf(lane), lane
 	}
-	before, best := maps.Clone(known.Baselines[s.baseline]), after[s.goal.Rank(after)[0]]
+	before, now := maps.Clone(known.Baselines[s.baseline]), after[s.baseline]
+	if s.Objective.Timed && !s.Objective.Faulted {
+		now = after[s.goal.Rank(after)[0]]
+	}
 	for _, m := range s.shown.Metrics() {
 		by := m.Name
-		if m.Name != s.Objective.Name || m.Faulted { // then the best of the race is not the fastest
-			best = after[s.baseline]
-		}
 		if m.Faulted {
 			by = metric.Time.Name
 		}
 		for _, values := range known.Baselines {
-			if m.Timed && before[by] > 0 && best[by] > 0 {
-				values[m.Name] *= best[by] / before[by]
+			if m.Timed && before[by] > 0 && now[by] > 0 {
+				values[m.Name] *= now[by] / before[by]
 			}
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
@@ -22,12 +21,13 @@ type mirror struct {
 	stash   string // holds a link to each written file, in case it loses its name
 	links   int
 	entries []entry // parents first
+	paths   map[string]bool
 }
 
 type entry struct {
 	path string
 	stamp
-	data []byte // of a written file, or a symbolic link's target
+	data []byte // of a written file
 	link string // in the stash; "" for an input as it was copied
 }
 
@@ -55,14 +55,14 @@ func (m *mirror) save(roots ...string) error {
 			return err
 		}
 	}
-	m.entries = nil
+	m.entries, m.paths = nil, map[string]bool{}
 	for _, root := range roots {
 		err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 			e := old[path]
 			if e.path = path; err == nil && e.changed() {
 				err = m.read(&e)
 			}
-			m.entries = append(m.entries, e)
+			m.entries, m.paths[path] = append(m.entries, e), true
 			return err
 		})
 		if err != nil {
@@ -168,7 +168,7 @@ func (m *mirror) emptyOut(folder string) error {
 	children, _ := os.ReadDir(folder)
 	for _, child := range children {
 		path := filepath.Join(folder, child.Name())
-		if !slices.ContainsFunc(m.entries, func(e entry) bool { return e.path == path }) {
+		if !m.paths[path] {
 			err = errors.Join(err, forceRemove(path))
 		}
 	}
