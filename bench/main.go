@@ -68,9 +68,9 @@ type bench struct {
 	stride   int // the suites for speed and faults take one program in so many
 	seed     int
 	// How much each suite does.
-	budget, memoryBudget   time.Duration
-	stream, placeboStudies int
-	faultCount             int
+	budget, resilienceBudget, memoryBudget time.Duration
+	stream, placeboStudies                 int
+	faultCount                             int
 }
 
 var suites = []struct {
@@ -98,7 +98,7 @@ func main() {
 }
 
 func run(ctx context.Context) (err error) {
-	b := bench{budget: time.Minute, memoryBudget: 10 * time.Minute, stream: 200, placeboStudies: 20, stride: 1, faultCount: 500}
+	b := bench{budget: time.Minute, resilienceBudget: 5 * time.Minute, memoryBudget: 10 * time.Minute, stream: 200, placeboStudies: 20, stride: 1, faultCount: 500}
 	passtune := flag.String("passtune", "bin/passtune", "the executable to measure")
 	out := flag.String("out", "bench-out", "where results are kept; a run on the same executable resumes")
 	llvm := flag.String("llvm", "", "the LLVM to use (default the newest)")
@@ -109,6 +109,7 @@ func run(ctx context.Context) (err error) {
 	flag.Parse()
 	if *quick {
 		b.budget, b.memoryBudget, b.stream, b.placeboStudies, b.faultCount = 15*time.Second, time.Minute, 40, 4, 100
+		b.resilienceBudget = 30 * time.Second
 		if *only == "" {
 			b.stride = 6
 		}

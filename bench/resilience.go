@@ -32,7 +32,7 @@ type measured struct {
 
 // resilience tunes for vulnerability, and measures the result again with another command.
 func (b *bench) resilience(ctx context.Context) error {
-	budget, faults := 5*b.budget, 4*b.faultCount
+	budget, faults := b.resilienceBudget, 4*b.faultCount
 	fmt.Printf("\nVulnerability after %s, measured afterwards on %d other faults\n\n", budget, faults)
 	fmt.Println("| program | set aside | build | resilience, % | ms | vulnerability, ms | against -O3 | in time | in SDC rate |\n|---|---|---|--:|--:|--:|--:|--:|--:|")
 	var all []resilient
