@@ -205,16 +205,13 @@ func (s *study) valuesOf(lane race.Lane) metric.Values {
 }
 
 // remeasure gives the baselines a race's values. One that did not race keeps the ratio
-// of its time to the best that did, since the machine's speed drifts.
+// of its time to the earlier baseline's, since the machine's speed drifts.
 func (s *study) remeasure(rivals map[string]race.Lane) error {
 	known, after := s.standards(), map[string]metric.Values{}
 	for name, lane := range rivals {
 		after[name], s.latest[name] = s.valuesOf(lane), lane
 	}
 	before, now := maps.Clone(known.Baselines[s.baseline]), after[s.baseline]
-	if s.Objective.Timed && !s.Objective.Faulted {
-		now = after[s.goal.Rank(after)[0]]
-	}
 	for _, m := range s.shown.Metrics() {
 		by := m.Name
 		if m.Faulted {
