@@ -80,13 +80,13 @@ func (e *Evaluator) Strike(ctx context.Context, builds []*Build, lanes []race.La
 			e.dearest = max(e.dearest, x.subject.Cost())
 		}
 	}
-	if cost == 0 {
+	if e.dearest == 0 { // in any build so far
 		return ErrNoSites
 	}
 	// A first quarter shows what faults really cost.
 	began, faults := time.Now(), e.config.Faults.Count
 	if faults == 0 {
-		faults = int(max(fewestFaults, min(within/cost, mostFaults)/4))
+		faults = int(max(fewestFaults, min(within/max(cost, 1), mostFaults)/4))
 	}
 	rates, err := e.rates(ctx, subjects, func() fault.Campaign { return e.fresh("claim", faults) })
 	if took := time.Since(began); err == nil && e.config.Faults.Count == 0 && within > took*3/2 {
@@ -104,20 +104,15 @@ func (e *Evaluator) Strike(ctx context.Context, builds []*Build, lanes []race.La
 	return err
 }
 
-// subjects builds those of the entrants that are wanted. One that fails is out.
-func (b batch) subjects(ctx context.Context, entrants []*entrant, outcomes []race.Outcome, wanted func(i int) bool) error {
-	return each(ctx, b.config.Jobs, len(entrants), func(ctx context.Context, i int) error {
-		if outcomes[i].Out != nil || !wanted(i) {
+// strikeAlone gives each entrant the user's own campaign.
+func (b batch) strikeAlone(ctx context.Context, tickets []*ticket, entrants []*entrant, outcomes []race.Outcome) error {
+	err := each(ctx, b.config.Jobs, len(entrants), func(ctx context.Context, i int) error {
+		if outcomes[i].Out != nil {
 			return nil
 		}
 		_, err := b.subjectOf(ctx, entrants[i].exposure)
 		return out(&outcomes[i].Out, err)
 	})
-}
-
-// strikeAlone gives each entrant the user's own campaign.
-func (b batch) strikeAlone(ctx context.Context, tickets []*ticket, entrants []*entrant, outcomes []race.Outcome) error {
-	err := b.subjects(ctx, entrants, outcomes, func(int) bool { return true })
 	for i := 0; i < len(entrants) && err == nil; i++ {
 		if o := outcomes[i]; o.Out == nil {
 			var rates []stats.Rate
