@@ -24,16 +24,18 @@ linters:
       rules:
         pure:
           files:
-            - "**/internal/{failure,hot,ir,memo,metric,pragma,race,recipe,search,splice,stats,suggest}/*.go"
+            - "**/internal/{failure,hot,ir,knowledge,memo,metric,pragma,race,recipe,script,search,splice,stats,suggest}/*.go"
             - "!$test"
           list-mode: lax
           allow:
             - github.com/passtune/passtune/internal/failure
             - github.com/passtune/passtune/internal/hot
             - github.com/passtune/passtune/internal/ir
+            - github.com/passtune/passtune/internal/knowledge
             - github.com/passtune/passtune/internal/memo
             - github.com/passtune/passtune/internal/metric
             - github.com/passtune/passtune/internal/recipe
+            - github.com/passtune/passtune/internal/search
             - github.com/passtune/passtune/internal/stats
             - github.com/passtune/passtune/internal/suggest
           deny:
@@ -48,7 +50,7 @@ linters:
           deny:
             - { pkg: github.com/passtune/passtune/internal/llvm$, desc: only a worker process may load libLLVM }
         through-eval:
-          files: ["**/internal/{campaign,cli,doctor,store,study}/*.go"]
+          files: ["**/internal/{campaign,cli,compare,doctor,enumerate,store,study}/*.go"]
           deny:
             - { pkg: github.com/passtune/passtune/internal/target, desc: linking goes through eval }
         processes:

@@ -85,6 +85,7 @@ var suites = []struct {
 	{"resilience", (*bench).resilience},
 	{"engine", (*bench).engine},
 	{"memory", (*bench).memory},
+	{"enumerate", (*bench).enumerate},
 }
 
 func main() {
@@ -103,7 +104,7 @@ func run(ctx context.Context) (err error) {
 	out := flag.String("out", "bench-out", "where results are kept; a run on the same executable resumes")
 	llvm := flag.String("llvm", "", "the LLVM to use (default the newest)")
 	only := flag.String("only", "", "the programs to run, with commas; dev for all that are not set aside")
-	chosen := flag.String("suites", "size,kernels,time,placebo,faults,resilience,engine,memory", "the suites to run")
+	chosen := flag.String("suites", "size,kernels,time,placebo,faults,resilience,engine,memory,enumerate", "the suites to run")
 	quick := flag.Bool("quick", false, "a quarter of the budget, fewer programs for speed, shorter streams and a one-minute memory study")
 	flag.IntVar(&b.seed, "seed", 1, "the seed of the studies and the streams")
 	flag.Parse()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/passtune/passtune/internal/proc"
@@ -20,18 +21,9 @@ func (b *bench) memory(ctx context.Context) error {
 		return nil
 	}
 	samples, err := once(b.results, "memory-"+name, func(dir string) (samples []int64, err error) {
-		watching, stop := context.WithCancel(ctx)
-		var watcher sync.WaitGroup
-		_, err = b.tune(ctx, folder(name), "size", dir, b.memoryBudget, func(pid int) {
-			watcher.Go(func() {
-				for tick := time.Tick(200 * time.Millisecond); watching.Err() == nil; <-tick {
-					samples = append(samples, residentBytes(append(proc.Descendants(pid), pid)))
-				}
-			})
-		})
-		stop()
-		watcher.Wait()
-		return samples, err
+		var memory watcher
+		_, err = b.tune(ctx, folder(name), "size", dir, b.memoryBudget, memory.start)
+		return memory.stop(), err
 	})
 	if err != nil {
 		return err
@@ -42,6 +34,27 @@ func (b *bench) memory(ctx context.Context) error {
 	}
 	fmt.Printf("\nMemory of all processes, %s for %s: peak in each fifth %s MB\n", name, b.memoryBudget, strings.Join(peaks, ", "))
 	return nil
+}
+
+// watcher samples the resident bytes of a process and its children.
+type watcher struct {
+	samples []int64
+	over    atomic.Bool
+	running sync.WaitGroup
+}
+
+func (w *watcher) start(pid int) {
+	w.running.Go(func() {
+		for tick := time.Tick(200 * time.Millisecond); !w.over.Load(); <-tick {
+			w.samples = append(w.samples, residentBytes(append(proc.Descendants(pid), pid)))
+		}
+	})
+}
+
+func (w *watcher) stop() []int64 {
+	w.over.Store(true)
+	w.running.Wait()
+	return w.samples
 }
 
 // residentBytes counts shared libraries once for each process, and so errs high.

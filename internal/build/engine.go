@@ -58,12 +58,7 @@ func (b *Builder) engine(ctx context.Context, r recipe.Recipe, probes Probes, ho
 			return target.Object{}, err
 		}
 	}
-	if len(objects) > 1 {
-		if objects[0], err = b.combine(ctx, objects); err != nil {
-			return target.Object{}, err
-		}
-	}
-	return target.ReadObject(objects[0])
+	return b.combined(ctx, objects)
 }
 
 // CheckEngine builds r with stock tools and returns that object. From then on
@@ -103,6 +98,10 @@ func (b *Builder) buildUnit(ctx context.Context, x executor, how mode, u unit) (
 	if err != nil {
 		return nil, err
 	}
+	return b.generate(ctx, x, how, at, u, limits)
+}
+
+func (b *Builder) generate(ctx context.Context, x executor, how mode, at state, u unit, limits Limits) ([]byte, error) {
 	return b.objects.Do(at.key.With(fmt.Sprint(how), u.level).With(u.codegen...), func() ([]byte, error) {
 		return x.generate(ctx, at, u, limits)
 	})
@@ -127,13 +126,16 @@ func (b *Builder) optimise(ctx context.Context, x executor, how mode, u unit) (a
 	return at, limits, err
 }
 
-// combine makes one object of several.
-func (b *Builder) combine(ctx context.Context, objects [][]byte) ([]byte, error) {
+// combined makes one object of several.
+func (b *Builder) combined(ctx context.Context, objects [][]byte) (target.Object, error) {
+	if len(objects) == 1 {
+		return target.ReadObject(objects[0])
+	}
 	var key memo.Key
 	for _, object := range objects {
 		key = key.With(memo.Sum(object).String())
 	}
-	return b.objects.Do(key, func() ([]byte, error) {
+	data, err := b.objects.Do(key, func() ([]byte, error) {
 		return b.produce(ctx, Limits{}, func(dir, output string) ([]command, error) {
 			paths := make([]string, len(objects))
 			for i, object := range objects {
@@ -145,4 +147,8 @@ func (b *Builder) combine(ctx context.Context, objects [][]byte) ([]byte, error)
 			return []command{b.combineCommand(paths, output)}, nil
 		})
 	})
+	if err != nil {
+		return target.Object{}, err
+	}
+	return target.ReadObject(data)
 }

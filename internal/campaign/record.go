@@ -1,10 +1,8 @@
 package campaign
 
 import (
-	"bytes"
 	"crypto/rand"
 	"encoding/csv"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +13,7 @@ import (
 
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/fault"
+	"github.com/passtune/passtune/internal/output"
 )
 
 // The files of the output folder.
@@ -58,27 +57,19 @@ func newRecord(folder string) (*record, error) {
 	return r, nil
 }
 
-// inert keeps a spreadsheet from taking text for a formula.
-func inert(text string) string {
-	if strings.IndexAny(text, "=+-@\t\r") == 0 {
-		return "'" + text
-	}
-	return text
-}
-
 func (r *record) add(f fault.Record) error {
 	return r.rows.Write([]string{
 		fmt.Sprint(f.ID), string(f.Outcome), fmt.Sprint(f.Status), fmt.Sprint(f.Workload), fmt.Sprint(f.Position),
-		inert(eval.Readable(f.Function)), inert(f.File), fmt.Sprint(f.Line), f.Opcode, f.Type, strings.Trim(fmt.Sprint(f.Bits), "[]"),
+		output.Inert(eval.Readable(f.Function)), output.Inert(f.File), fmt.Sprint(f.Line), f.Opcode, f.Type, strings.Trim(fmt.Sprint(f.Bits), "[]"),
 	})
 }
 
 func (r *record) keep(result *Result) error {
-	var summary bytes.Buffer
+	summary, err := output.JSON(result)
 	r.rows.Flush()
 	pending := r.file.Name() + ".json"
 	defer os.Remove(pending)
-	err := errors.Join(r.rows.Error(), r.file.Close(), result.Write(&summary), os.WriteFile(pending, summary.Bytes(), 0o666))
+	err = errors.Join(err, r.rows.Error(), r.file.Close(), os.WriteFile(pending, summary, 0o666))
 	if err == nil {
 		err = errors.Join(os.Rename(r.file.Name(), filepath.Join(r.folder, RecordFile)), os.Rename(pending, filepath.Join(r.folder, ResultFile)))
 	}
@@ -94,12 +85,4 @@ func (r *record) discard() {
 	if os.Remove(r.file.Name()) == nil && r.made {
 		_ = os.Remove(r.folder)
 	}
-}
-
-// Write writes the result as faults.json holds it.
-func (r *Result) Write(to io.Writer) error {
-	encoder := json.NewEncoder(to)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
 }

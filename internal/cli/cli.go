@@ -9,12 +9,15 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/passtune/passtune/internal/eval"
+	"github.com/passtune/passtune/internal/output"
 )
 
 // Exit statuses.
@@ -53,7 +56,7 @@ func Main(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(tuneCommand(), measureCommand(), injectCommand(), doctorCommand())
+	root.AddCommand(tuneCommand(), measureCommand(), injectCommand(), enumerateCommand(), compareCommand(), graphCommand(), doctorCommand())
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
 			return fmt.Errorf("%w; flags for clang go last, after --", err)
@@ -85,6 +88,20 @@ func printJSON(value any) error {
 	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
+}
+
+// printIndented prints a result as its file holds it.
+func printIndented(value any) error {
+	text, err := output.JSON(value)
+	if err == nil {
+		_, err = os.Stdout.Write(text)
+	}
+	return err
+}
+
+// showOnly hides the other flags, which may stand in the configuration for other commands.
+func showOnly(cmd *cobra.Command, names ...string) {
+	cmd.Flags().VisitAll(func(f *pflag.Flag) { f.Hidden = !slices.Contains(names, f.Name) })
 }
 
 func version() string {

@@ -46,6 +46,24 @@ func readText(path string, limit int64) (string, error) {
 	return string(text), err
 }
 
+// line is one of a file that holds something, without its comment.
+type line struct{ place, text string }
+
+func readLines(path string) ([]line, error) {
+	text, err := readText(path, maxPipelinesBytes)
+	return splitLines(path, text), err
+}
+
+func splitLines(path, text string) (lines []line) {
+	for i, text := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+		text, _, _ = strings.Cut(text, "#")
+		if text = strings.TrimSpace(text); text != "" {
+			lines = append(lines, line{fmt.Sprintf("%s line %d", path, i+1), text})
+		}
+	}
+	return lines
+}
+
 // arguments are the configuration's settings that are not flags.
 type arguments struct{ files, flags []string }
 
@@ -105,7 +123,7 @@ func applySetting(flag *pflag.Flag, name string, setting any, args *arguments) (
 		return err
 	case flag == nil || flag.Changed: // another command's, or given on the command line
 		return nil
-	case name == "objective":
+	case name == "objective" || name == "pool":
 		values = []string{strings.Join(values, ",")}
 	case len(values) != 1 && flag.Value.Type() != "stringArray" && flag.Value.Type() != "stringSlice":
 		return errors.New("takes one value, not a list")

@@ -81,7 +81,7 @@ func (i *injectFlags) run(cmd *cobra.Command, args []string) error {
 	case result == nil:
 	case i.json:
 		printNotes(os.Stderr, result.Notes)
-		err = errors.Join(err, result.Write(os.Stdout))
+		err = errors.Join(err, printIndented(result))
 	default:
 		err = errors.Join(err, printCampaign(os.Stdout, result, c.Out))
 	}

@@ -55,25 +55,28 @@ type subject struct {
 	recipe recipe.Recipe
 }
 
+func checkLevel(level *string) error {
+	if *level = strings.TrimPrefix(*level, "-"); *level != "" && !slices.Contains(recipe.Levels, *level) {
+		return fmt.Errorf("--level %s: use one of %s", *level, strings.Join(recipe.Levels, ", "))
+	}
+	return nil
+}
+
 func (m *subjectFlags) subjects(small bool) ([]subject, error) {
-	m.level = strings.TrimPrefix(m.level, "-")
-	if m.level != "" && !slices.Contains(recipe.Levels, m.level) {
-		return nil, fmt.Errorf("--level %s: use one of %s", m.level, strings.Join(recipe.Levels, ", "))
+	if err := checkLevel(&m.level); err != nil {
+		return nil, err
 	}
 	var subjects []subject
 	for _, text := range m.pipeline {
 		subjects = append(subjects, subject{label: text, place: "--pipeline"})
 	}
 	if m.pipelines != "" {
-		text, err := readText(m.pipelines, maxPipelinesBytes)
+		lines, err := readLines(m.pipelines)
 		if err != nil {
 			return nil, failed(err)
 		}
-		for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
-			line, _, _ = strings.Cut(line, "#")
-			if line = strings.TrimSpace(line); line != "" {
-				subjects = append(subjects, subject{label: line, place: fmt.Sprintf("%s line %d", m.pipelines, i+1)})
-			}
+		for _, line := range lines {
+			subjects = append(subjects, subject{label: line.text, place: line.place})
 		}
 	}
 	for i, s := range subjects {

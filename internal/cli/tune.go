@@ -5,22 +5,27 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/search"
 	"github.com/passtune/passtune/internal/study"
 )
 
-const defaultBudget = time.Minute
+const defaultBudget, defaultOut = time.Minute, "passtune-out"
+
+// mostPasses keeps a sequence within the limit on a pipeline's text.
+const mostPasses = 1000
 
 type tuneFlags struct {
 	programFlags
-	study         study.Config
-	limits, until []string
-	scope, space  string
+	study                        study.Config
+	limits, until                []string
+	scope, space, strategy, pool string
 }
 
 func tuneCommand() *cobra.Command {
@@ -35,23 +40,33 @@ func tuneCommand() *cobra.Command {
 			"  passtune tune --harness bench.c --limit 'size<=O2' --budget 5m codec.c",
 		RunE: t.run,
 	}
+	cmd.Flags().StringVar(&t.strategy, "strategy", search.Auto, "`NAME[:KEY=VALUE,...]`: "+strings.Join(search.Names(), ", ")+", or FILE.star")
+	t.registerStudy(cmd)
+	return cmd
+}
+
+func (t *tuneFlags) registerStudy(cmd *cobra.Command) {
 	t.register(cmd)
 	f := cmd.Flags()
 	f.StringArrayVar(&t.limits, "limit", nil, "a `bound` such as 'size<=4KiB', 'time<=1.05x' or 'size<=O2' (repeatable)")
 	f.StringArrayVar(&t.until, "until", nil, "stop searching once this `bound` is met (repeatable)")
 	f.Var((*duration)(&t.study.Budget), "budget", "the `time` for the whole command (default 60s, or none with --evaluations)")
 	f.IntVar(&t.study.Evaluations, "evaluations", 0, "the `number` of candidates to try")
-	f.StringVar(&t.study.Strategy, "strategy", "auto", "the `name` of the search strategy")
 	f.StringVar(&t.scope, "scope", string(study.Loop), "the finest `unit` that may get its own treatment for speed: module, function or loop")
 	f.BoolVar(&t.study.NoProfile, "no-profile", false, "use no profile of branch counts, in recipes or in baselines")
 	f.StringVar(&t.space, "space", "all", "`what` to search: all, or order for pass sequences only")
+	f.StringVar(&t.pool, "pool", "", "the only `passes` that the search may add: a list, or a file of them")
+	f.IntVar(&t.study.MaxLength, "max-length", 0, "the most items in a sequence, a `number` (default 128); not for auto")
+	f.StringVar(&t.study.Start, "start", "", "a level such as O2, or a list of `passes`, to search from")
 	f.IntVar(&t.study.Window, "window", 16, "the `number` of candidates under way at once; raise it with more than 16 cores")
-	f.StringVar(&t.study.Out, "out", "passtune-out", "the output `folder`; the same command on it resumes")
-	return cmd
+	f.StringVar(&t.study.Out, "out", defaultOut, "the output `folder`; the same command on it resumes")
 }
 
 func (t *tuneFlags) run(cmd *cobra.Command, args []string) error {
 	if err := t.completeStudy(cmd, args); err != nil {
+		return err
+	}
+	if err := t.completeStrategy(cmd); err != nil {
 		return err
 	}
 	progress := newProgress(os.Stderr, t.study)
@@ -67,11 +82,38 @@ func (t *tuneFlags) run(cmd *cobra.Command, args []string) error {
 		return failed(printResult(os.Stdout, t.study, result))
 	}
 	printNotes(os.Stderr, result.Notes)
-	text, err := result.JSON()
-	if err == nil {
-		_, err = os.Stdout.Write(text)
+	return failed(printIndented(result))
+}
+
+func (t *tuneFlags) completeStrategy(cmd *cobra.Command) (err error) {
+	var l *library
+	if t.strategy != search.Auto {
+		l, err = openLibrary(cmd.Context(), t.llvm)
+	} else if t.study.MaxLength > 0 {
+		err = errors.New("auto edits the levels' own pipelines, so it takes no --max-length; choose another --strategy")
 	}
-	return failed(err)
+	if err == nil {
+		t.study.Strategy, err = l.plan(t.strategy)
+	}
+	return err
+}
+
+// completePasses reads the user's own start and pool.
+func (t *tuneFlags) completePasses(cmd *cobra.Command) error {
+	c := &t.study
+	if t.pool == "" && c.Start == "" {
+		return nil
+	}
+	l, err := openLibrary(cmd.Context(), t.llvm)
+	if err == nil && t.pool != "" {
+		c.Pool, err = l.pool(t.pool)
+	}
+	if level := strings.TrimPrefix(strings.TrimSpace(c.Start), "-"); slices.Contains(recipe.Levels, level) {
+		c.Start = level
+	} else if err == nil {
+		_, err = l.sequence("--start", c.Start)
+	}
+	return err
 }
 
 func (t *tuneFlags) completeStudy(cmd *cobra.Command, args []string) error {
@@ -95,6 +137,8 @@ func (t *tuneFlags) completeStudy(cmd *cobra.Command, args []string) error {
 		return errors.New("--evaluations must be 1 or more")
 	case c.Window < 1 || c.Window > 4*maxJobs:
 		return fmt.Errorf("--window must be from 1 to %d", 4*maxJobs)
+	case cmd.Flags().Changed("max-length") && (c.MaxLength < 1 || c.MaxLength > mostPasses):
+		return fmt.Errorf("--max-length must be from 1 to %d", mostPasses)
 	case c.Out == "":
 		return errors.New("--out names no folder")
 	}
@@ -115,8 +159,7 @@ func (t *tuneFlags) completeStudy(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	c.Eval = t.config
-	_, err = search.Find(c.Strategy)
-	return err
+	return t.completePasses(cmd)
 }
 
 func (t *tuneFlags) parseLimits(texts []string) ([]metric.Limit, error) {

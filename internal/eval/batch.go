@@ -20,24 +20,24 @@ var ErrOutOfTime = errors.New("there is no time left for the job")
 // itself to time them, and injects faults on all cores again. All have the same rival.
 type batch struct {
 	*Evaluator
-	goal     metric.Goal
-	deadline time.Time // zero: none
-	tickets  []*ticket
-	known    *memo.Cache[Result] // by object
+	goal    metric.Goal
+	queue   *Queue
+	tickets []*ticket
+	known   *memo.Cache[Result] // by object
 }
 
 func (b batch) left() time.Duration {
-	if b.deadline.IsZero() {
+	if b.queue.Deadline.IsZero() {
 		return Forever
 	}
-	return time.Until(b.deadline)
+	return time.Until(b.queue.Deadline)
 }
 
 // sampleTime is about how long a candidate's part in a round takes. It falls with the
 // rival's time where slow candidates are stopped.
 func (b batch) sampleTime() time.Duration {
 	job, reference := b.tickets[0].job, b.SampleTime(workload.Measured)
-	if !b.courseFor(job).stop || b.timer != "" {
+	if b.courseFor(job).stop != 1 || b.timer != "" {
 		return reference
 	}
 	return min(reference, tooSlow(time.Duration(job.Rival.Values[metric.Time.Name]*float64(time.Second))))
@@ -46,7 +46,15 @@ func (b batch) sampleTime() time.Duration {
 // run gives every ticket its result or an error.
 func (b batch) run(ctx context.Context) {
 	entrants := make([]*entrant, len(b.tickets))
-	err := each(ctx, b.config.Jobs, len(b.tickets), func(ctx context.Context, i int) (err error) {
+	err := each(ctx, b.config.Jobs, max(len(b.tickets), b.config.Jobs), func(ctx context.Context, i int) (err error) {
+		if i >= len(b.tickets) {
+			if r, guessed := b.queue.guess(); guessed {
+				limited, cancel := context.WithTimeout(ctx, b.patience(b.tickets[0].job))
+				defer cancel()
+				b.queue.buildAhead(limited, b.Evaluator, r)
+			}
+			return nil
+		}
 		t := b.tickets[i]
 		// Each candidate so far needs about two runs, and so does the rival.
 		if b.left() < time.Duration(2*i+2*race.FewestRounds)*b.sampleTime() {
@@ -91,7 +99,7 @@ func (b batch) run(ctx context.Context) {
 // patience is how long a candidate may take to build and screen. Polly can take a
 // hundred times as long as -O3, and the whole batch would wait.
 func (b batch) patience(job Job) time.Duration {
-	if b.deadline.IsZero() || job.Rival == nil {
+	if b.queue.Deadline.IsZero() || job.Rival == nil {
 		return Forever
 	}
 	return 1500*time.Millisecond + 8*b.reference.Took + 3*b.workloads.Duration(workload.Screen) + b.left()/50
@@ -107,7 +115,11 @@ func (b batch) prepare(ctx context.Context, t *ticket) (*entrant, error) {
 		t.result.Score = metric.Worst
 		return b.sampled(ctx, t.job.Recipe, nil)
 	}
-	object, x, hopeful, err := b.compile(ctx, b.goal, t.job, &t.result)
+	job := t.job
+	if job.Interest != nil && job.Cutoff.Better(*job.Interest) {
+		job.Cutoff = *job.Interest
+	}
+	object, x, hopeful, err := b.compile(ctx, b.goal, job, &t.result)
 	if err != nil || !hopeful {
 		return nil, err
 	}
@@ -139,10 +151,13 @@ func (b batch) courseFor(job Job) course {
 	if job.Rival == nil {
 		return course{role: workload.Measured, layouts: 1}
 	}
-	return course{
-		role: workload.Measured, layouts: maxLayouts, first: b.heats % maxLayouts,
-		stop: b.timedGoal().Objective.Name == metric.Time.Name && !b.goal.Objective.Maximise && len(b.goal.Limits) == 0,
+	c := course{role: workload.Measured, layouts: maxLayouts, first: b.heats % maxLayouts}
+	if b.timedGoal().Objective.Name == metric.Time.Name && !b.goal.Objective.Maximise && len(b.goal.Limits) == 0 {
+		if c.stop = 1; job.Interest != nil {
+			c.stop = min(anyPipeline, max(1, job.Interest.Cost/b.goal.Score(job.Rival.Values).Cost))
+		}
 	}
+	return c
 }
 
 // A candidate has between minRounds and maxRounds, as many as fit in laneTime.

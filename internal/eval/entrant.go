@@ -97,9 +97,9 @@ func (e *Evaluator) enterTimed(ctx context.Context, b *Build) (_ *entrant, err e
 // course says how entrants are timed.
 type course struct {
 	role    workload.Role
-	layouts int  // to go round
-	first   int  // the layout and the lane to begin with
-	stop    bool // stop those that are far slower than lane 0
+	layouts int     // to go round
+	first   int     // the layout and the lane to begin with
+	stop    float64 // if set, stop those that are far slower than so many times lane 0
 }
 
 // rounds returns the race.Round that links entrants on all cores, and then times
@@ -120,8 +120,8 @@ func (e *Evaluator) rounds(ctx context.Context, entrants []*entrant, c course) r
 		for turn := 0; turn < len(lanes) && err == nil; turn++ {
 			if i := (start + turn) % len(lanes); samples[i].Out == nil {
 				timing := e.timing(c.role)
-				if c.stop && lanes[i] > 0 {
-					timing.Within = tooSlow(entrants[0].took)
+				if c.stop > 0 && lanes[i] > 0 {
+					timing.Within = tooSlow(time.Duration(c.stop * float64(entrants[0].took)))
 				}
 				samples[i].Values, err = e.sample(ctx, entrants[lanes[i]], programs[i], timing)
 				err = out(&samples[i].Out, err)

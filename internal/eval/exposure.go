@@ -148,7 +148,7 @@ func (e *Evaluator) tnvacOf(ctx context.Context, r recipe.Recipe) (float64, erro
 		return 0, err
 	}
 	value, err := e.tnvac(ctx, x)
-	return value, uninstrumentable("a build at -"+r.StandardName(), err)
+	return value, e.uninstrumentable(ctx, "a build at -"+r.StandardName(), err)
 }
 
 // exposeBuild returns a build's exposure with its subject, and adds the exact figures of
@@ -169,20 +169,23 @@ func (e *Evaluator) exposeBuild(ctx context.Context, b *Build, values metric.Val
 		return err
 	})
 	if err != nil {
-		return nil, uninstrumentable("a build at -"+b.Recipe.StandardName(), err)
+		return nil, e.uninstrumentable(ctx, "a build at -"+b.Recipe.StandardName(), err)
 	}
 	values[metric.TNVAC.Name], values[metric.Sites] = tnvac, float64(subject.Count)
 	return x, nil
 }
 
 // uninstrumentable explains the failure, if any, of a build that passes without instrumentation.
-func uninstrumentable(what string, err error) error {
+func (e *Evaluator) uninstrumentable(ctx context.Context, what string, err error) error {
 	f := failure.Of(err)
 	if f == nil {
 		return err
 	}
 	advice := "Such runs cannot use the network or change a file's mode, their output goes to files, and they make no tail calls that return a value."
 	if f.Class == failure.WrongOutput {
+		if err := e.Repeats(ctx); err != nil {
+			return err
+		}
 		advice += "\nWith -ffast-math or -ffp-contract=fast they may round differently: allow for that with --tolerance."
 	}
 	return errors.New(what + " fails once it is instrumented for faults, though none was injected\n  " + f.Detail + "\n" + advice)

@@ -222,5 +222,5 @@ func (e *Evaluator) enterRival(ctx context.Context, rival *Rival) (*entrant, err
 	if e.rival.exposure, err = e.expose(ctx, rival.Recipe, false); err == nil {
 		_, err = e.subjectOf(ctx, e.rival.exposure)
 	}
-	return e.rival, uninstrumentable("the best candidate so far", err)
+	return e.rival, e.uninstrumentable(ctx, "the best candidate so far", err)
 }

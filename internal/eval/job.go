@@ -21,7 +21,9 @@ type Job struct {
 	Recipe  recipe.Recipe `json:"recipe"`
 	// Cutoff is the score to beat. Work stops as soon as the candidate cannot.
 	Cutoff metric.Score `json:"cutoff"`
-	Stock  bool         `json:"stock,omitempty"` // build with stock tools, not the engine
+	// Interest, if set, is a worse score up to which noisy metrics are still estimated.
+	Interest *metric.Score `json:"interest,omitempty"`
+	Stock    bool          `json:"stock,omitempty"` // build with stock tools, not the engine
 	// Rival, if set, is what noisy metrics are measured against.
 	Rival *Rival `json:"rival,omitempty"`
 	// Survey asks for no score, but for the seconds in each loop as the values.

@@ -9,6 +9,7 @@ import (
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/recipe"
 )
 
 // Queue evaluates jobs on all cores and returns the results in the order asked.
@@ -22,6 +23,10 @@ type Queue struct {
 	waiting []*ticket
 	cancel  context.CancelFunc
 	cores   sync.WaitGroup
+
+	guesses  chan recipe.Recipe // that no core has taken
+	expected []string           // the identities of the last guesses
+	begun    sync.Map           // those of them that a core has taken
 }
 
 type ticket struct {
@@ -45,24 +50,39 @@ func (t *ticket) note(err error) error {
 // NewQueue returns a queue for up to window jobs at a time. The caller must
 // Close it.
 func (e *Evaluator) NewQueue(ctx context.Context, goal metric.Goal, window int) *Queue {
-	q := &Queue{tickets: make(chan *ticket, window)}
+	q := &Queue{tickets: make(chan *ticket, window), guesses: make(chan recipe.Recipe, min(window, e.config.Jobs))}
 	ctx, q.cancel = context.WithCancel(ctx)
 	if goal.Noisy() {
 		known := memo.New[Result](8<<20, nil)
-		q.do = func(tickets []*ticket) { batch{e, goal, q.Deadline, tickets, known}.run(ctx) }
+		q.do = func(tickets []*ticket) { batch{e, goal, q, tickets, known}.run(ctx) }
 		return q
 	}
 	for range e.config.Jobs {
-		q.cores.Go(func() {
-			for t := range q.tickets {
-				if t.err = ctx.Err(); t.err == nil {
-					t.err = t.note(e.evaluate(ctx, goal, t.job, &t.result))
-				}
-				close(t.done)
-			}
-		})
+		q.cores.Go(func() { q.serve(ctx, e, goal) })
 	}
 	return q
+}
+
+// serve is the work of one core. Jobs go before guesses.
+func (q *Queue) serve(ctx context.Context, e *Evaluator, goal metric.Goal) {
+	for {
+		guesses := q.guesses
+		if len(q.tickets) > 0 || ctx.Err() != nil {
+			guesses = nil
+		}
+		select {
+		case r := <-guesses:
+			q.buildAhead(ctx, e, r)
+		case t, open := <-q.tickets:
+			if !open {
+				return
+			}
+			if t.err = ctx.Err(); t.err == nil {
+				t.err = t.note(e.evaluate(ctx, goal, t.job, &t.result))
+			}
+			close(t.done)
+		}
+	}
 }
 
 // Len returns how many jobs have been asked and not yet returned.

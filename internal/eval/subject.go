@@ -32,7 +32,7 @@ func (e *Evaluator) Subject(ctx context.Context, r recipe.Recipe) (*fault.Subjec
 	} else if err == nil && subject.Count == 0 {
 		err = ErrNoSites
 	}
-	return subject, uninstrumentable("this build", err)
+	return subject, e.uninstrumentable(ctx, "this build", err)
 }
 
 // Exposed returns the metrics of r that need no faults.

@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -42,6 +43,7 @@ type Conditions struct {
 	IROnly    bool     // no metric depends on the code generator
 	Spare     bool     // some functions must not be changed, so no row may reach all
 	UserSet   []string // LLVM options in the user's own flags, which stay as they are
+	Pool      Sequence // if set, the only passes that a search may add
 }
 
 // Space is the part of the allow-list that one search may use.
@@ -58,6 +60,8 @@ type Space struct {
 	// Maskable says that experimental rows can be kept from unchecked functions.
 	Maskable  bool
 	OrderOnly bool
+	Pool      Sequence          // as in Conditions
+	unusable  map[string]string // why, for rows of the allow-list
 }
 
 // maxMaskBytes bounds the names that a stage excludes. Each appears up to five
@@ -74,9 +78,9 @@ func Maskable(functions []string) bool {
 // NewSpace returns the rows that c has and that the conditions allow. valid
 // filters passes, with their parameters, to those that the LLVM in use parses.
 func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) (Space, error) {
-	s := Space{Catalogue: c, Aim: when.Aim, Unchecked: when.Unchecked, OrderOnly: when.OrderOnly}
+	s := Space{Catalogue: c, Aim: when.Aim, Unchecked: when.Unchecked, OrderOnly: when.OrderOnly, Pool: when.Pool, unusable: map[string]string{}}
 	maskable := !when.NoRun && Maskable(when.Unchecked)
-	if s.Maskable = maskable; maskable && when.Aim == Fast && !when.OrderOnly {
+	if s.Maskable = maskable; maskable && when.Aim == Fast && !when.OrderOnly && len(when.Pool) == 0 {
 		s.Treatments = c.treatments()
 		s.NestOptions = slices.DeleteFunc(slices.Clone(nestOptionRows), func(row OptionRow) bool { return !c.Options[row.Name] })
 	}
@@ -87,8 +91,18 @@ func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) 
 		if when.Resilient {
 			row.Weights, row.Remove = row.Weights.forResilience(resilientInserts[row.Name]), row.Remove.forResilience(resilientRemovals[row.Name])
 		}
-		_, exists := c.Passes[row.Name]
-		if !exists || row.Since > when.Major || row.Tier == Experimental && (!maskable || row.Unmaskable && !allChecked || row.Weights[when.Aim] == 0) {
+		switch _, exists := c.Passes[row.Name]; {
+		case !exists || row.Since > when.Major:
+			s.unusable[row.Name] = "this LLVM lacks it, or it is not deterministic there"
+		case row.Tier == Experimental && (!maskable || row.Unmaskable && !allChecked):
+			s.unusable[row.Name] = "it is experimental, and would reach code that no workload checks"
+		}
+		if !s.InPool(row.Name) {
+			row.Weights = Weights{}
+		} else if len(s.Pool) > 0 {
+			row.Weights[when.Aim] = max(1, row.Weights[when.Aim])
+		}
+		if s.unusable[row.Name] != "" || row.Tier == Experimental && row.Weights[when.Aim] == 0 {
 			continue
 		}
 		if when.OrderOnly {
@@ -116,7 +130,26 @@ func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) 
 			s.Options = append(s.Options, row)
 		}
 	}
-	return s, nil
+	pool, err := c.Read(s.Pool.String())
+	if err == nil {
+		err = s.Check(pool)
+	}
+	return s, err
+}
+
+// InPool reports whether the user's pool, if there is one, has a pass.
+func (s Space) InPool(name string) bool {
+	return len(s.Pool) == 0 || slices.ContainsFunc(s.Pool, func(item string) bool { return item == name || strings.HasPrefix(item, name+"<") })
+}
+
+// Check refuses passes that this search may not use.
+func (s Space) Check(p Pipeline) error {
+	for _, pass := range p.Leaves() {
+		if why := s.unusable[pass.Name]; why != "" {
+			return fmt.Errorf("the pass %s cannot be searched here: %s", pass.Name, why)
+		}
+	}
+	return p.CheckAllowed()
 }
 
 func (row OptionRow) suits(when Conditions) bool {

@@ -146,13 +146,15 @@ var defaultParams = map[string][]string{
 // NewPass returns the pass called name, ready to run.
 func NewPass(name, tag string) Pass { return Pass{Name: name, Tag: tag}.normalised() }
 
+// Without noFixpoint, instcombine aborts when one iteration does not reach a fixed point.
+const noFixpoint = "no-verify-fixpoint"
+
 func (p Pass) normalised() Pass {
 	p.Params = slices.DeleteFunc(slices.Clone(p.Params), func(param string) bool {
 		return slices.Contains(defaultParams[p.Name], param)
 	})
-	// A bare instcombine aborts when one iteration does not reach a fixed point.
-	if p.Name == "instcombine" && !slices.Contains(p.Params, "no-verify-fixpoint") {
-		p.Params = append(p.Params, "no-verify-fixpoint")
+	if p.Name == "instcombine" && !slices.Contains(p.Params, noFixpoint) {
+		p.Params = append(p.Params, noFixpoint)
 	}
 	return p
 }

@@ -16,6 +16,7 @@ import (
 // recipe, and the climb goes on from there without waiting for the verdict.
 type auto struct {
 	Setup
+	stateless
 	moves *moves
 
 	best    *point // the best that was measured in full

@@ -129,6 +129,12 @@ func (m *moves) insertAt(u recipe.Unit, at place, passes ...recipe.Pass) (recipe
 		return u, false
 	}
 	s, ok := u.Stages[stage], true
+	passes = recipe.Pipeline(passes).Rewrite(func(p recipe.Pass) []recipe.Pass {
+		if !m.space.InPool(p.Name) {
+			return nil
+		}
+		return []recipe.Pass{p}
+	})
 	if at.after == "" {
 		s.Passes = slices.Concat(s.Passes, passes)
 	} else {

@@ -13,6 +13,7 @@ import (
 // plans the next: first what follows from those results, then new edits.
 type generations struct {
 	Setup
+	stateless
 	moves    *moves
 	surveyor *surveyor
 	starts   []recipe.Recipe
@@ -115,7 +116,7 @@ func (g *generations) Observe(result Result) {
 // longer, unless the last led to a gain. A survey's builds start from the front end,
 // so where generations are dear it waits for all the opening's cheaper edits.
 const (
-	dearGeneration = 0.08
+	dearGeneration = 0.095
 	firstSurvey    = 2
 	surveySize     = 6
 )

@@ -4,23 +4,24 @@
 package search
 
 import (
-	"fmt"
-	"maps"
+	"iter"
 	"math/rand/v2"
-	"slices"
-	"strings"
 
 	"github.com/passtune/passtune/internal/hot"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/recipe"
-	"github.com/passtune/passtune/internal/suggest"
 )
 
 // Request asks for a candidate.
 type Request struct {
 	Recipe recipe.Recipe
 	Cutoff metric.Score // a candidate that cannot beat this need not be run
-	Survey bool         // it wants the seconds in each loop, and no score
+	// Interest, if set, is a worse score up to which an estimate is still wanted.
+	Interest *metric.Score
+	Survey   bool // it wants the seconds in each loop, and no score
+	// Ahead, if set, guesses the requests to come, the likeliest first, so that idle
+	// cores can build them. It holds only until the next result.
+	Ahead iter.Seq[recipe.Recipe]
 }
 
 // Result answers a Request.
@@ -38,33 +39,31 @@ type Strategy interface {
 	// spent, or false if it has nothing new to ask for now.
 	Propose(spent float64) (Request, bool)
 	Observe(Result)
+	// Close ends the strategy, and says why it gave up if it did.
+	Close() error
 }
 
 // Setup is all that a strategy knows of a study.
 type Setup struct {
-	Space    recipe.Space
-	Starts   []recipe.Recipe // the standard levels, spelled out; the most promising first
-	Baseline metric.Score    // of the best standard build
-	Noise    float64         // a gain below this share of the cost means nothing; 0 for an exact objective
-	Hot      hot.Map         // as much of it as the scope allows; empty unless the aim is speed
-	Window   int             // how many requests may be open at once
-	Random   *rand.Rand
+	Space     recipe.Space
+	Starts    []recipe.Recipe // the standard levels, spelled out; the most promising first
+	Own       recipe.Sequence // the user's start, which Starts then hold too
+	MaxLength int             // of a sequence; 0 for the default
+	Baseline  metric.Score    // of the best standard build
+	Objective metric.Objective
+	// Unoptimised is the objective's value at -O0.
+	Unoptimised float64
+	Noise       float64  // a gain below this share of the cost means nothing; 0 for an exact objective
+	Estimated   bool     // some metric of the goal is noisy
+	Hot         hot.Map  // as much of it as the scope allows; empty unless the aim is speed
+	Focus       []string // with --function: the only functions whose treatment may change
+	Window      int      // how many requests may be open at once
+	Random      *rand.Rand
+	// Distinct lists the sequences that an enumeration has found, if the Plan asks for one.
+	Distinct iter.Seq[recipe.Sequence]
 }
 
-var strategies = map[string]func(Setup) Strategy{
-	"auto": newAuto,
-}
+// stateless is for strategies that hold nothing but memory.
+type stateless struct{}
 
-// Find returns the constructor of the strategy that spec names.
-func Find(spec string) (func(Setup) Strategy, error) {
-	name, settings, _ := strings.Cut(spec, ":")
-	names := slices.Sorted(maps.Keys(strategies))
-	create, ok := strategies[name]
-	switch {
-	case !ok:
-		return nil, fmt.Errorf("there is no strategy %q (there is %s)%s", name, strings.Join(names, ", "), suggest.Hint(name, names))
-	case settings != "":
-		return nil, fmt.Errorf("the strategy %s has no settings", name)
-	}
-	return create, nil
-}
+func (stateless) Close() error { return nil }

@@ -62,13 +62,14 @@ func (s *study) timeLeft() time.Duration {
 	return s.Budget - time.Since(s.began)
 }
 
-// spent returns the share of the budget that is gone when a request is made.
+// spent returns the share of the time up to the search's end that is gone when a request is made.
 // With --evaluations it does not depend on the clock.
 func (s *study) spent(number int) float64 {
 	if s.Evaluations > 0 {
 		return float64(number) / float64(s.Evaluations)
 	}
-	return time.Since(s.began).Seconds() / s.Budget.Seconds()
+	gone := time.Since(s.began)
+	return gone.Seconds() / (gone + max(0, s.searchTimeLeft())).Seconds()
 }
 
 func (s *study) share(of float64) time.Duration { return time.Duration(of * float64(s.Budget)) }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/output"
 	"github.com/passtune/passtune/internal/recipe"
 )
 
@@ -37,26 +38,26 @@ func (s *study) deliver(ctx context.Context, w winner, complete bool) (*Result, 
 			return nil, err
 		}
 	}
-	result, patchFile := s.result(w, complete), file{name: PatchFile, mode: 0o666}
+	result, patchFile := s.result(w, complete), output.File{Name: PatchFile}
 	if w.patch != nil {
-		result.Patch, patchFile.data = &w.patch.Patch, w.patch.text
+		result.Patch, patchFile.Data = &w.patch.Patch, w.patch.text
 	}
-	summary, err := result.JSON()
+	summary, err := output.JSON(result)
 	if err != nil {
 		return nil, err
 	}
-	return result, s.folder.write(s.withRemovals(append(files,
+	return result, s.folder.Write(s.withRemovals(append(files,
 		patchFile,
-		file{build.ObjectFile, w.Object.Bytes, 0o666},
-		file{build.ProgramFile, program, 0o777},
-		file{ResultFile, summary, 0o666},
+		output.File{Name: build.ObjectFile, Data: w.Object.Bytes},
+		output.File{Name: build.ProgramFile, Data: program, Executable: true},
+		output.File{Name: ResultFile, Data: summary},
 	))...)
 }
 
 // confirmed returns the folder's result, if that is a gain which this study has confirmed.
 func (s *study) confirmed() *Result {
 	var result Result
-	summary, _ := os.ReadFile(filepath.Join(s.folder.path, ResultFile))
+	summary, _ := os.ReadFile(filepath.Join(s.folder.Path, ResultFile))
 	if json.Unmarshal(summary, &result) == nil && result.Study == s.id && result.Complete && result.Best.Improved {
 		return &result
 	}
@@ -64,20 +65,20 @@ func (s *study) confirmed() *Result {
 }
 
 // recipeFiles returns a recipe, its script and any profile, as files in one folder.
-func (s *study) recipeFiles(ctx context.Context, r recipe.Recipe, recipeName, scriptName string) ([]file, error) {
+func (s *study) recipeFiles(ctx context.Context, r recipe.Recipe, recipeName, scriptName string) ([]output.File, error) {
 	r.LLVM = s.eval.Toolchain.Version
 	text, err := r.MarshalText()
 	if err != nil {
 		return nil, err
 	}
-	script, err := s.eval.Script(ctx, r, filepath.Join(s.folder.path, filepath.Dir(scriptName)))
+	script, err := s.eval.Script(ctx, r, filepath.Join(s.folder.Path, filepath.Dir(scriptName)))
 	if err != nil {
 		return nil, err
 	}
-	files := []file{{recipeName, text, 0o666}, {scriptName, []byte(script), 0o777}}
+	files := []output.File{{Name: recipeName, Data: text}, {Name: scriptName, Data: []byte(script), Executable: true}}
 	profile, err := s.eval.ProfileOf(r)
 	if profile != nil {
-		files = append(files, file{filepath.Join(filepath.Dir(recipeName), r.Profile), profile, 0o666})
+		files = append(files, output.File{Name: filepath.Join(filepath.Dir(recipeName), r.Profile), Data: profile})
 	}
 	return files, err
 }
@@ -86,18 +87,18 @@ var frontFile = regexp.MustCompile(`^\d+\.(toml|sh)$|^O.\.profdata$`)
 
 // withRemovals returns each of files once, and the removal of the profiles and the points
 // of a front that an earlier result may have left.
-func (s *study) withRemovals(files []file) (all []file) {
+func (s *study) withRemovals(files []output.File) (all []output.File) {
 	for _, level := range recipe.Levels {
-		files = append(files, file{name: recipe.ProfileFile(level)})
+		files = append(files, output.File{Name: recipe.ProfileFile(level)})
 	}
-	old, _ := os.ReadDir(filepath.Join(s.folder.path, FrontFolder))
+	old, _ := os.ReadDir(filepath.Join(s.folder.Path, FrontFolder))
 	for _, entry := range old {
 		if frontFile.MatchString(entry.Name()) {
-			files = append(files, file{name: filepath.Join(FrontFolder, entry.Name())})
+			files = append(files, output.File{Name: filepath.Join(FrontFolder, entry.Name())})
 		}
 	}
 	for _, f := range files {
-		if !slices.ContainsFunc(all, func(g file) bool { return g.name == f.name }) {
+		if !slices.ContainsFunc(all, func(g output.File) bool { return g.Name == f.Name }) {
 			all = append(all, f)
 		}
 	}
@@ -117,6 +118,6 @@ func (s *study) keepReproducer(ctx context.Context, r recipe.Recipe, f *failure.
 		return err
 	}
 	comment := "# " + strings.ReplaceAll(strings.ToValidUTF8(f.Error(), "?"), "\n", "\n# ") + "\n"
-	files[0].data = append([]byte(comment), files[0].data...)
-	return s.folder.write(files...)
+	files[0].Data = append([]byte(comment), files[0].Data...)
+	return s.folder.Write(files...)
 }

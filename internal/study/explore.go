@@ -22,6 +22,7 @@ type asked struct {
 // is spent.
 func (s *study) explore(ctx context.Context) (err error) {
 	strategy, open, err := s.replay()
+	defer func() { err = errors.Join(err, strategy.Close()) }()
 	if err != nil {
 		return err
 	}
@@ -49,12 +50,13 @@ func (s *study) explore(ctx context.Context) (err error) {
 		open = s.fill(strategy, open, s.spent)
 		for _, a := range open[queue.Len():] {
 			if s.Evaluations == 0 || s.ledger.Evaluations+queue.Len() < s.Evaluations {
-				queue.Ask(eval.Job{Program: s.eval.Key(), Recipe: a.Recipe, Cutoff: a.Cutoff, Rival: s.rival(), Survey: a.Survey})
+				queue.Ask(eval.Job{Program: s.eval.Key(), Recipe: a.Recipe, Cutoff: a.Cutoff, Interest: a.Interest, Rival: s.rival(), Survey: a.Survey})
 			}
 		}
 		if len(open) == 0 {
 			break
 		}
+		queue.Expect(open[len(open)-1].Ahead)
 		_, result, err := queue.Next()
 		if err != nil && searching.Err() != nil || errors.Is(err, eval.ErrOutOfTime) {
 			break

@@ -2,6 +2,7 @@ package study
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -68,7 +69,7 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 	if s.search.Starts, err = s.eval.Starts(ctx, levels); err != nil {
 		return err
 	}
-	when := recipe.Conditions{Aim: recipe.Small, Unchecked: s.coverage.Unchecked, OrderOnly: s.OrderOnly, Resilient: s.goal.OfResilience()}
+	when := recipe.Conditions{Aim: recipe.Small, Unchecked: s.coverage.Unchecked, OrderOnly: s.OrderOnly, Resilient: s.goal.OfResilience(), Pool: s.Pool}
 	when.IROnly = !s.goal.Timed() && !s.goal.Has(metric.Size)
 	if !s.Objective.Exact {
 		when.Aim, s.search.Noise, s.search.Hot = recipe.Fast, race.Margin, s.inScope()
@@ -82,8 +83,15 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 		s.search.Starts = append(s.search.Starts, recipe.Recipe{LLVM: s.eval.Toolchain.Version, Units: []recipe.Unit{recipe.Bare(levels[0])}})
 	}
 	s.search.Baseline, s.search.Window = s.baselineScore(), s.Window
-	s.search.Space, err = s.eval.Space(ctx, when)
-	return err
+	s.search.Objective, s.search.Estimated, s.search.MaxLength = s.Objective, s.goal.Noisy(), s.MaxLength
+	s.search.Unoptimised = s.setup.Baselines[recipe.Levels[0]][s.Objective.Name]
+	if when.Spare {
+		s.search.Focus = s.search.Hot.Treated
+	}
+	if s.search.Space, err = s.eval.Space(ctx, when); err != nil || s.Start == "" {
+		return err
+	}
+	return s.startFromOwn(ctx)
 }
 
 // sparesOthers reports whether the tuned code has time outside --function, which a
@@ -105,14 +113,37 @@ func (s *study) inScope() hot.Map {
 	return m
 }
 
-func (s *study) newStrategy(starts []recipe.Recipe) (search.Strategy, error) {
-	create, err := search.Find(s.Strategy)
-	if err != nil {
-		return nil, err
-	}
+func (s *study) newStrategy(starts []recipe.Recipe) search.Strategy {
 	setup := s.search
 	setup.Starts, setup.Random = starts, rand.New(rand.NewPCG(s.Seed, 0))
-	return create(setup), nil
+	return s.Strategy.New(setup)
+}
+
+// startFromOwn makes the user's pipeline or level the only start.
+func (s *study) startFromOwn(ctx context.Context) error {
+	first, c := s.search.Starts[0], s.search.Space.Catalogue
+	var own recipe.Pipeline
+	if standard, ok := recipe.Standard(s.Start); ok {
+		starts, err := s.eval.Starts(ctx, []string{standard.Units[0].Level})
+		if err != nil {
+			return err
+		}
+		first = starts[max(0, slices.IndexFunc(starts, func(r recipe.Recipe) bool { return r.Profile == "" }))]
+		for _, stage := range first.Units[0].Stages {
+			own = append(own, stage.Passes...)
+		}
+	} else {
+		var err error
+		if own, err = c.Read(s.Start); err != nil {
+			return err
+		}
+		first.Profile = ""
+		first = first.WithUnit(0, recipe.Unit{Level: first.Units[0].Level, Stages: recipe.SpellOut("", own).Stages})
+	}
+	if s.search.Starts, s.search.Own = []recipe.Recipe{first}, c.Split(own); s.MaxLength > 0 && len(s.search.Own) > s.MaxLength {
+		return fmt.Errorf("--start has %d passes, which is more than --max-length %d", len(s.search.Own), s.MaxLength)
+	}
+	return nil
 }
 
 // startLevels returns the two best levels to search from. Below -O2 clang turns

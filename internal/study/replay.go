@@ -11,11 +11,9 @@ import (
 )
 
 // replay returns a strategy that has seen all recorded results, and the requests
-// that it then has open.
+// that it then has open. The caller must Close it, also after an error.
 func (s *study) replay() (strategy search.Strategy, open []asked, err error) {
-	if strategy, err = s.newStrategy(s.search.Starts); err != nil {
-		return nil, nil, err
-	}
+	strategy = s.newStrategy(s.search.Starts)
 	inStep, seconds := true, 0.0
 	for {
 		// The window reaches beyond the batch, for the shares of the open requests.
@@ -23,7 +21,7 @@ func (s *study) replay() (strategy search.Strategy, open []asked, err error) {
 		from := s.ledger.Evaluations
 		recorded, err := s.record.Evaluations(from, batch+s.Window)
 		if err != nil {
-			return nil, nil, err
+			return strategy, nil, err
 		}
 		if len(recorded) == 0 {
 			break
@@ -40,7 +38,7 @@ func (s *study) replay() (strategy search.Strategy, open []asked, err error) {
 			if seconds = e.Seconds; s.ledger.count(e.Result) {
 				c := store.Candidate{Result: e.Result}
 				if err := c.Recipe.UnmarshalText(e.Recipe); err != nil {
-					return nil, nil, err
+					return strategy, nil, err
 				}
 				s.climb(c)
 			}
@@ -55,8 +53,8 @@ func (s *study) replay() (strategy search.Strategy, open []asked, err error) {
 		if n := len(s.ledger.stairs); n > 0 && s.Objective.Exact { // a search for speed needs the levels' own stages
 			starts = slices.Insert(slices.Clone(starts), 0, s.ledger.stairs[n-1].Recipe)
 		}
-		strategy, err = s.newStrategy(starts)
-		return strategy, nil, err
+		_ = strategy.Close()
+		return s.newStrategy(starts), nil, nil
 	}
 	return strategy, open, nil
 }

@@ -1,8 +1,6 @@
 package study
 
 import (
-	"bytes"
-	"encoding/json"
 	"time"
 
 	"github.com/passtune/passtune/internal/eval"
@@ -124,16 +122,6 @@ type Search struct {
 	Seconds          float64               `json:"seconds"`
 	Failures         map[failure.Class]int `json:"failures"`
 	CleaningCut      bool                  `json:"cleaning_cut"` // the budget ended before the recipe was at its shortest
-}
-
-// JSON returns the result as result.json holds it.
-func (r *Result) JSON() ([]byte, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(r)
-	return text.Bytes(), err
 }
 
 func (s *study) result(w winner, complete bool) *Result {

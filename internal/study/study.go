@@ -3,6 +3,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/race"
+	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/search"
 	"github.com/passtune/passtune/internal/store"
 	"github.com/passtune/passtune/internal/toolchain"
@@ -30,7 +32,10 @@ type Config struct {
 	Until       []metric.Limit
 	Budget      time.Duration // 0: none
 	Evaluations int           // 0: no bound
-	Strategy    string
+	Strategy    search.Plan
+	Start       string          // the user's own pipeline or level, if any
+	Pool        recipe.Sequence // if set, the only passes to add
+	MaxLength   int             // of a sequence; 0 for the default
 	OrderOnly   bool
 	Scope       Scope
 	NoProfile   bool
@@ -135,14 +140,14 @@ func Tune(ctx context.Context, config Config, show func(Progress)) (result *Resu
 		return nil, err
 	}
 	defer func() {
-		if err != nil && s.delivered == metric.Worst && s.folder.has(ResultFile) {
+		if err != nil && s.delivered == metric.Worst && s.folder.Has(ResultFile) {
 			err = fmt.Errorf("%w\nThe files in %s are from an earlier command.", err, config.Out)
 		}
 		err = errors.Join(err, s.folder.close())
 	}()
 
 	s.phase("checking the workloads")
-	config.Eval.Exclude = s.folder.path
+	config.Eval.Exclude = cmp.Or(config.Eval.Exclude, s.folder.Path)
 	if s.eval, err = eval.Open(ctx, tc, config.Eval); err != nil {
 		return nil, err
 	}
@@ -165,6 +170,29 @@ func Tune(ctx context.Context, config Config, show func(Progress)) (result *Resu
 		return nil, errors.Join(ctx.Err(), s.checkpoint(last))
 	}
 	return result, err
+}
+
+// Identify checks a program, and returns a hash of it and of all settings but the strategy,
+// the seed and the budget.
+func Identify(ctx context.Context, c Config) (string, error) {
+	tc, err := toolchain.Find(ctx, c.LLVM)
+	if err != nil {
+		return "", err
+	}
+	c.Seed, c.Strategy = 0, search.Plan{}
+	s := &study{Config: c, goal: c.Shown()}
+	if s.eval, err = eval.Open(ctx, tc, c.Eval); err != nil {
+		return "", err
+	}
+	defer s.eval.Close()
+	if _, err = s.eval.Baselines(ctx, metric.Goal{Objective: metric.Objective{Metric: metric.Size}}, eval.Minimal); err != nil {
+		return "", err
+	}
+	key, err := s.key(ctx)
+	for _, l := range c.Until {
+		key += l.Text
+	}
+	return fmt.Sprint(key, c.Window, c.Scope, c.Eval.Jobs), err
 }
 
 // withoutSearch delivers the baseline, unless a larger budget has done better.
@@ -220,7 +248,7 @@ func (s *study) prepare(ctx context.Context) (err error) {
 	if s.measured = s.standards(); !resumed {
 		s.setup.standards = s.measured
 		if !s.folder.wasEmpty {
-			s.notes = append(s.notes, "the program, the workloads or the settings have changed, so this is a new study; the earlier ones stay in "+recordFile)
+			s.notes = append(s.notes, "the program, the workloads or the settings have changed, so this is a new study; the earlier ones stay in "+RecordFile)
 		}
 	}
 	if resumed && s.shown.Noisy() && s.confirmed() != nil {
@@ -245,12 +273,18 @@ func (s *study) open(ctx context.Context, resumed bool) error {
 	if err == nil {
 		s.record, err = s.folder.store.Study(s.id, s.setup, first)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return s.enumerate(ctx)
 }
 
 // key identifies a study. The budget is no part of it, so that a larger one goes on.
 func (s *study) key(ctx context.Context) (string, error) {
-	key := memo.Key{}.With(s.eval.Key(), s.Objective.String(), s.Strategy, fmt.Sprint(s.OrderOnly, s.Seed, s.Eval.NoRun))
+	key := memo.Key{}.With(s.eval.Key(), s.Objective.String(), s.Strategy.Spec, fmt.Sprint(s.OrderOnly, s.Seed, s.Eval.NoRun))
+	if s.Strategy.Content+s.Start+s.Pool.String() != "" || s.MaxLength > 0 {
+		key = key.With(s.Strategy.Content, s.Start, s.Pool.String(), fmt.Sprint(s.MaxLength))
+	}
 	if s.anyUsesLevers() {
 		loops, err := s.eval.LoopsKey(ctx)
 		if err != nil {

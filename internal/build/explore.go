@@ -1,0 +1,127 @@
+package build
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/passtune/passtune/internal/memo"
+	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/splice"
+	"github.com/passtune/passtune/internal/target"
+)
+
+// Explorer takes a program from one IR state to the next by a few fixed moves. It is safe
+// for concurrent use.
+type Explorer struct {
+	b     *Builder
+	moves [][]unit
+	dir   string
+	Root  State
+}
+
+// State is the IR of each of a program's modules.
+type State []state
+
+// Key is equal for states on which every pass does the same.
+func (s State) Key() (key memo.Key) {
+	for _, module := range s {
+		key = key.With(module.key.String())
+	}
+	return key
+}
+
+// NewExplorer returns an explorer whose moves are the stages of recipes that differ in nothing else.
+func (b *Builder) NewExplorer(ctx context.Context, moves []recipe.Recipe) (x *Explorer, err error) {
+	x = &Explorer{b: b, moves: make([][]unit, len(moves))}
+	for i := 0; i < len(moves) && err == nil; i++ {
+		x.moves[i], err = b.lower(ctx, moves[i], Probes{})
+	}
+	for i := 0; err == nil && i < len(x.moves[0]); i++ {
+		var front state
+		front, err = b.front(ctx, x.moves[0][i].module)
+		x.Root = append(x.Root, front)
+	}
+	if err == nil {
+		x.dir, err = b.scratch.Sub("states")
+	}
+	return x, err
+}
+
+// Close removes the states that were kept.
+func (x *Explorer) Close() { _ = os.RemoveAll(x.dir) }
+
+// Key identifies the root, the moves and the code generator's settings.
+func (x *Explorer) Key() memo.Key {
+	key := x.Root.Key().With(x.b.tc.Version, fmt.Sprint(x.b.mode == stockOnly)).With(x.b.program.Flags...)
+	for _, units := range x.moves {
+		for _, u := range units {
+			key = key.With(fmt.Sprint(u.level, u.stages))
+		}
+	}
+	return key
+}
+
+// Look is what tells a state's program from others.
+type Look struct {
+	IR     memo.Key // of its text, without the names of values
+	Object target.Object
+}
+
+// Step makes a move, and then looks at the state if wanted says so. The object is left
+// out unless generate is set.
+func (x *Explorer) Step(ctx context.Context, from State, move int, generate bool, wanted func(State) bool) (to State, look Look, err error) {
+	b := x.b
+	w := <-b.workers
+	defer func() { b.workers <- w }()
+	w.held = memo.Key{} // reading resets the attributes of intrinsics, so every move starts with it
+	executor, units := w.executor(b.mode), x.moves[move]
+	for i, at := range from {
+		for _, s := range units[i].stages {
+			if at, err = executor.optimise(ctx, at, s, recipe.JoinSteps(s.steps), b.limits(x.Root[i])); err != nil {
+				return nil, look, err
+			}
+		}
+		to = append(to, at)
+	}
+	if !wanted(to) {
+		return to, look, nil
+	}
+	objects := make([][]byte, len(to))
+	for i := 0; i < len(to) && err == nil; i++ {
+		var text []byte
+		if text, err = executor.print(ctx, to[i], b.limits(x.Root[i])); err == nil && generate {
+			objects[i], err = b.generate(ctx, executor, b.mode, to[i], units[i], b.limits(x.Root[i]))
+		}
+		look.IR = look.IR.With(splice.TextKey(text).String())
+	}
+	if err == nil && generate {
+		look.Object, err = b.combined(ctx, objects)
+	}
+	return to, look, err
+}
+
+func (x *Explorer) path(key string, module int) string {
+	return filepath.Join(x.dir, fmt.Sprint(key, "-", module))
+}
+
+// Keep puts a state on disk, since a level of an enumeration can outgrow memory.
+func (x *Explorer) Keep(s State) (err error) {
+	for i := 0; i < len(s) && err == nil; i++ {
+		err = os.WriteFile(x.path(s.Key().String(), i), s[i].bitcode, 0o600)
+	}
+	return err
+}
+
+// Take returns the state that was kept under a key, if any, and removes it from disk.
+func (x *Explorer) Take(key string) (s State) {
+	for i := range x.Root {
+		bitcode, err := os.ReadFile(x.path(key, i))
+		if _ = os.Remove(x.path(key, i)); err != nil {
+			return nil
+		}
+		s = append(s, newState(bitcode))
+	}
+	return s
+}

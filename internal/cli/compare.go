@@ -1,0 +1,276 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/passtune/passtune/internal/compare"
+	"github.com/passtune/passtune/internal/search"
+	"github.com/passtune/passtune/internal/study"
+	"github.com/passtune/passtune/internal/suggest"
+)
+
+// mostStudies would take a week at ten seconds each.
+const mostStudies = 60_000
+
+type compareFlags struct {
+	tuneFlags
+	strategies, sweeps []string
+	seeds              int
+}
+
+func (c *compareFlags) register(cmd *cobra.Command) {
+	f := cmd.Flags()
+	f.StringArrayVar(&c.strategies, "strategy", nil, "a strategy as tune takes it: `NAME[:KEY=VALUE,...]` or FILE.star (repeatable; default all that are built in)")
+	f.StringArrayVar(&c.sweeps, "sweep", nil, "`KEY=VALUE,VALUE,...`: try each value, in each strategy that has the setting (repeatable)")
+	f.IntVar(&c.seeds, "seeds", 3, "the `number` of seeds, from --seed on")
+	c.registerStudy(cmd)
+	f.Lookup("budget").Usage = "the `time` for each study (default 60s, or none with --evaluations)"
+}
+
+func compareCommand() *cobra.Command {
+	var c compareFlags
+	cmd := &cobra.Command{
+		Use:   "compare [flags] (FOLDER... | FILE...) [-- CLANG-FLAGS]",
+		Short: "Compare strategies on programs, at equal time or equal evaluations",
+		Long: "Tune each program with each strategy and seed, and set the results side by side. FILE... is one program;\n" +
+			"each FOLDER is one too, described by its " + configFile + ". The same command resumes.",
+		Example: "  passtune compare --objective size --budget 20s --strategy auto --strategy sa codec/ parser/\n" +
+			"  passtune compare --objective size --evaluations 500 --strategy ga --sweep mutation=0.1,0.3,0.5 main.c",
+		RunE: c.run,
+	}
+	c.register(cmd)
+	return cmd
+}
+
+func (c *compareFlags) run(cmd *cobra.Command, args []string) error {
+	config, err := c.completeComparison(cmd, args)
+	if err != nil {
+		return err
+	}
+	state := ""
+	status := newStatus(os.Stderr, 10*time.Second, func() string { return state })
+	result, err := compare.Run(cmd.Context(), config, func(done, all int, label string, p study.Progress) {
+		status.Lock()
+		defer status.Unlock()
+		state = fmt.Sprintf("study %d of %d (%s): %s, %d tried", done+1, all, label, p.Phase, p.Evaluations)
+	})
+	status.close()
+	cmd.Annotations = map[string]string{onInterrupt: "; the same command resumes the comparison"}
+	if err != nil {
+		return failed(err)
+	} else if c.json {
+		return failed(printIndented(result))
+	}
+	return failed(printComparison(os.Stdout, result, config.Out))
+}
+
+func (c *compareFlags) completeComparison(cmd *cobra.Command, args []string) (config compare.Config, err error) {
+	named := args
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		named = args[:dash]
+	}
+	folders := slices.DeleteFunc(slices.Clone(named), func(path string) bool {
+		info, err := os.Stat(path)
+		return err != nil || !info.IsDir()
+	})
+	if len(folders) > 0 && len(folders) < len(named) {
+		odd := named[slices.IndexFunc(named, func(path string) bool { return !slices.Contains(folders, path) })]
+		return config, fmt.Errorf("%s is not a folder; name either the files of one program, or a folder for each program", odd)
+	}
+	for _, folder := range folders {
+		p, err := programIn(folder, cmd, args[len(named):])
+		if err != nil {
+			return config, fmt.Errorf("%s: %w", folder, err)
+		}
+		config.Programs = append(config.Programs, p)
+	}
+	if len(folders) > 0 {
+		_, err = applyConfig(cmd)
+	} else if err = c.completeStudy(cmd, args); err == nil {
+		p := compare.Program{Name: filepath.Base(c.study.Eval.Program.Files[0]), Config: c.study}
+		p.Dir, err = os.Getwd()
+		config.Programs = append(config.Programs, p)
+	}
+	if err != nil {
+		return config, err
+	}
+	if config.Strategies, err = c.plans(cmd); err != nil {
+		return config, err
+	}
+	config.Seeds, config.Out = c.seeds, c.study.Out
+	return config, checkComparison(config)
+}
+
+// programIn reads a folder's configuration under the flags of the command line.
+func programIn(folder string, given *cobra.Command, clangFlags []string) (p compare.Program, err error) {
+	home, err := os.Getwd()
+	if err == nil {
+		_, err = os.Stat(filepath.Join(folder, configFile))
+	}
+	if err == nil {
+		p.Dir, err = filepath.Abs(folder)
+	}
+	if err != nil {
+		return p, err
+	}
+	var line []string
+	given.Flags().Visit(func(f *pflag.Flag) {
+		values := []string{f.Value.String()}
+		if list, ok := f.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			if path, _ := filepath.Abs(value); (f.Name == "pool" || f.Name == "llvm") && isFile(path) {
+				value = path
+			}
+			line = append(line, "--"+f.Name+"="+value)
+		}
+	})
+	if len(clangFlags) > 0 {
+		line = append(append(line, "--"), clangFlags...)
+	}
+	var own compareFlags
+	cmd := &cobra.Command{Hidden: true}
+	own.register(cmd)
+	cmd.SetContext(given.Context())
+	given.Root().AddCommand(cmd)
+	defer given.Root().RemoveCommand(cmd)
+	if err = errors.Join(cmd.ParseFlags(line), os.Chdir(p.Dir)); err == nil {
+		err = own.completeStudy(cmd, cmd.Flags().Args())
+	}
+	p.Name, p.Config = filepath.Base(p.Dir), own.study
+	return p, errors.Join(err, os.Chdir(home))
+}
+
+func isFile(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// plans returns the strategies, each with every combination of the swept values that it takes.
+func (c *compareFlags) plans(cmd *cobra.Command) (plans []search.Plan, err error) {
+	l, err := openLibrary(cmd.Context(), c.llvm)
+	if err != nil {
+		return nil, err
+	}
+	if len(c.strategies) == 0 {
+		c.strategies = search.Names()
+	}
+	specs := c.strategies
+	for round := 0; ; round++ {
+		plans = make([]search.Plan, len(specs))
+		for i, spec := range specs {
+			if plans[i], err = l.plan(spec); err != nil {
+				return nil, err
+			}
+		}
+		if round == len(c.sweeps) {
+			return plans, nil
+		}
+		if specs, err = sweep(plans, c.sweeps[round]); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func sweep(plans []search.Plan, text string) (specs []string, err error) {
+	key, list, _ := strings.Cut(text, "=")
+	key, values := strings.ReplaceAll(strings.TrimSpace(key), "_", "-"), strings.Fields(strings.ReplaceAll(list, ",", " "))
+	var known []string
+	for _, p := range plans {
+		settings, _ := search.ParseSpec(p.Spec)
+		if known = append(known, p.Settings...); !slices.Contains(p.Settings, key) {
+			specs = append(specs, p.Spec)
+			continue
+		}
+		for _, value := range values {
+			specs = append(specs, settings.With(key, value))
+		}
+	}
+	switch {
+	case len(values) == 0:
+		return nil, fmt.Errorf("--sweep %s: write KEY=VALUE,VALUE,..., such as mutation=0.1,0.3", text)
+	case !slices.Contains(known, key):
+		return nil, fmt.Errorf("--sweep %s: none of the strategies has the setting %q%s", text, key, suggest.Hint(key, known))
+	case len(specs) > mostStudies:
+		return nil, fmt.Errorf("the sweeps make over %d studies", mostStudies)
+	}
+	return specs, nil
+}
+
+func checkComparison(c compare.Config) error {
+	if c.Seeds < 1 || c.Seeds > mostStudies/len(c.Programs)/len(c.Strategies) {
+		return fmt.Errorf("--seeds must be 1 or more, and make at most %d studies", mostStudies)
+	}
+	first, seen := c.Programs[0].Config, map[string]bool{}
+	for _, plan := range c.Strategies {
+		if seen[plan.Spec] {
+			return fmt.Errorf("the strategy %s is there twice", plan.Spec)
+		}
+		seen[plan.Spec] = true
+	}
+	clear(seen)
+	for _, p := range c.Programs {
+		switch own := p.Config; {
+		case seen[p.Name]:
+			return fmt.Errorf("two programs are called %s", p.Name)
+		case len(own.Others) > 0:
+			return errors.New("compare takes one objective; hold the others with --limit")
+		case own.Objective.String() != first.Objective.String() || own.Budget != first.Budget || own.Evaluations != first.Evaluations:
+			return fmt.Errorf("%s and %s differ in their objective or budget; give --objective, and --budget or --evaluations, here", c.Programs[0].Name, p.Name)
+		}
+		seen[p.Name] = true
+	}
+	return nil
+}
+
+func printComparison(to io.Writer, r *compare.Result, folder string) error {
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', tabwriter.AlignRight)
+	width := len("strategy")
+	for _, s := range r.Strategies {
+		width = max(width, len(s.Name))
+	}
+	programs := r.Programs
+	if len(programs) == 1 {
+		programs = nil
+	}
+	fmt.Fprintf(table, "%-*s\t%s\t\n", width, "strategy", strings.Join(append(slices.Clone(programs), "result", "95% interval", "own best", "candidates"), "\t"))
+	for _, s := range r.Strategies {
+		fmt.Fprintf(table, "%-*s\t", width, s.Name)
+		for _, name := range programs {
+			fmt.Fprintf(table, "%s\t", change(s.ByProgram[name].Ratio.Mean, 1))
+		}
+		interval, found := "-", "-"
+		if i := s.Ratio.Interval; i != nil {
+			interval = change(i[0], 1) + " to " + change(i[1], 1)
+		}
+		if s.Found != nil {
+			found = change(s.Found.Mean, 1)
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%.0f\t\n", change(s.Ratio.Mean, 1), interval, found, s.Evaluations)
+	}
+	_ = table.Flush() // into memory
+	each := fmt.Sprintf("%g s", r.Budget)
+	if r.Evaluations > 0 {
+		each = count(r.Evaluations, "evaluation", "evaluations")
+	}
+	fmt.Fprintf(&out, "\nChange in %s against the best standard build after %s, over %s on LLVM %s; lower is better.\n",
+		r.Objective, each, count(r.Seeds, "seed", "seeds"), r.LLVM)
+	out.WriteString("A result is never worse than that build. Own best is what the search found, even if it is.\n")
+	fmt.Fprintf(&out, "Wrote %s/{%s}\n", filepath.Join(folder, study.CompareFolder),
+		strings.Join([]string{compare.ResultFile, compare.SummaryFile, compare.StudiesFile, compare.CurvesFile, compare.ChartFile}, ","))
+	_, err := io.WriteString(to, out.String())
+	return err
+}

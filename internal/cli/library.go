@@ -1,0 +1,245 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/passtune/passtune/internal/knowledge"
+	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/script"
+	"github.com/passtune/passtune/internal/search"
+	"github.com/passtune/passtune/internal/store"
+	"github.com/passtune/passtune/internal/study"
+	"github.com/passtune/passtune/internal/toolchain"
+)
+
+// library reads the files and the lists of passes that a strategy is given, in terms of the LLVM in use.
+type library struct {
+	ctx       context.Context
+	tc        *toolchain.Toolchain
+	catalogue recipe.Catalogue
+	dropped   []string // passes in sequences that are not on the allow-list
+}
+
+func openLibrary(ctx context.Context, llvm string) (*library, error) {
+	tc, err := toolchain.Find(ctx, llvm)
+	if err != nil {
+		return nil, failed(err)
+	}
+	catalogue, err := tc.Catalogue(ctx)
+	return &library{ctx: ctx, tc: tc, catalogue: catalogue}, failed(err)
+}
+
+// plan returns the strategy that --strategy names.
+func (l *library) plan(spec string) (p search.Plan, err error) {
+	settings, err := search.ParseSpec(spec)
+	if err != nil {
+		return p, err
+	}
+	if strings.HasSuffix(settings.Strategy, script.Suffix) {
+		text, err := readText(settings.Strategy, maxConfigBytes)
+		if err == nil {
+			p, err = script.Load(text, settings, func(line string) { fmt.Fprintln(os.Stderr, line) })
+		}
+		return p, err
+	}
+	if p, err = search.Find(spec, l); err == nil && p.Enumerate != nil && p.Enumerate.From != "" {
+		if _, err = os.Stat(p.Enumerate.From); err == nil {
+			p.Enumerate.From, err = filepath.Abs(p.Enumerate.From)
+		}
+	}
+	return p, err
+}
+
+// sequence reads a list of passes, and sees that LLVM takes their parameters.
+func (l *library) sequence(place, text string) (recipe.Sequence, error) {
+	items, err := l.catalogue.ReadSequence(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", place, err)
+	}
+	return items, l.check(place, items)
+}
+
+func (l *library) check(place string, items recipe.Sequence) error {
+	r, err := recipe.FromText(items.String(), "", false)
+	if err == nil {
+		_, err = resolve(l.ctx, l.tc, []subject{{place: place, recipe: r}})
+	}
+	return err
+}
+
+// pool reads --pool: a list of passes, or a file of them.
+func (l *library) pool(list string) (recipe.Sequence, error) {
+	place := "--pool"
+	if _, err := os.Stat(list); err == nil || strings.Contains(list, "/") || filepath.Ext(list) == ".txt" {
+		lines, err := readLines(list)
+		if err != nil {
+			return nil, err
+		}
+		place, list = list, ""
+		for _, line := range lines {
+			list += line.text + ","
+		}
+	}
+	items, err := l.sequence(place, list)
+	if err != nil {
+		return nil, err
+	}
+	passes, err := l.catalogue.Read(items.String())
+	if err = errors.Join(err, passes.CheckAllowed()); err != nil {
+		return nil, fmt.Errorf("%s: %w", place, err)
+	} else if len(items) == 0 {
+		return nil, fmt.Errorf("%s names no pass", place)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(items))), nil
+}
+
+// Groups is part of search.Library.
+func (l *library) Groups(name string, k int) (groups []knowledge.Group, err error) {
+	if name == "" || name == "kmeans" {
+		passes, err := l.tc.Pipeline(l.ctx, "O3", nil)
+		return knowledge.Cluster(passes.Searchable(), k), failed(err)
+	} else if k > 0 {
+		return nil, errors.New("k is the number of groups for kmeans, and the groups are given")
+	} else if groups = knowledge.Published(name, l.catalogue); groups != nil {
+		return groups, nil
+	}
+	lines, err := readLines(name)
+	if err != nil {
+		return nil, fmt.Errorf("the groups are kmeans, micomp, reducer or a file: %w", err)
+	}
+	for _, line := range lines {
+		g, err := knowledge.ParseGroup(line.text, l.catalogue, groups)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", line.place, err)
+		} else if err := l.check(line.place, g.Passes); err != nil {
+			return nil, err
+		}
+		groups = append(groups, g)
+	}
+	if len(groups) == 0 {
+		return nil, fmt.Errorf("%s has no group; write a line for each, such as: A: sroa,instcombine", name)
+	}
+	return groups, nil
+}
+
+// Graph is part of search.Library.
+func (l *library) Graph(name string) (*knowledge.Graph, error) {
+	if name == "" {
+		return l.graphOf()
+	}
+	return l.graphOf(name)
+}
+
+// graphOf returns the graph of some sources or, without any, of the standard levels.
+func (l *library) graphOf(sources ...string) (*knowledge.Graph, error) {
+	g := knowledge.NewGraph()
+	for i := 0; i < 4 && len(sources) == 0; i++ {
+		passes, err := l.tc.Pipeline(l.ctx, []string{"O2", "O3", "Os", "Oz"}[i], nil)
+		if err != nil {
+			return nil, failed(err)
+		}
+		g.Add(passes.Searchable())
+	}
+	for _, path := range sources {
+		own := knowledge.NewGraph()
+		if err := l.addTo(own, path); err != nil {
+			return nil, err
+		} else if len(own.Passes()) == 0 {
+			return nil, fmt.Errorf("%s holds no sequence of passes, and no study that found one", path)
+		}
+		g.Merge(own)
+	}
+	if len(l.dropped) > 0 {
+		printNotes(os.Stderr, []string{"the graph leaves out passes that are not on the allow-list: " + strings.Join(slices.Compact(slices.Sorted(slices.Values(l.dropped))), ", ")})
+		l.dropped = nil
+	}
+	return g, l.check("the graph", g.Passes())
+}
+
+var savedGraph = regexp.MustCompile(`(?im)^\s*(strict\s+)?(di)?graph\b[^\n]*\s*\{`)
+
+func (l *library) addTo(g *knowledge.Graph, path string) error {
+	if info, err := os.Stat(path); err != nil {
+		return err
+	} else if info.IsDir() || filepath.Base(path) == study.RecordFile {
+		return addStudies(g, path)
+	}
+	text, err := readText(path, maxPipelinesBytes)
+	switch {
+	case err != nil:
+		return err
+	case savedGraph.MatchString(text):
+		var saved *knowledge.Graph
+		if saved, err = knowledge.ParseDOT(text, l.catalogue); err == nil {
+			g.Merge(saved)
+		}
+	case filepath.Ext(path) == ".toml":
+		var r recipe.Recipe
+		err = r.UnmarshalText([]byte(text))
+		addRecipe(g, r)
+	default:
+		return l.addSequences(g, splitLines(path, text))
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func (l *library) addSequences(g *knowledge.Graph, lines []line) error {
+	for _, line := range lines {
+		passes, err := l.catalogue.Read(line.text)
+		if r, standard := recipe.Standard(strings.TrimPrefix(line.text, "-")); standard {
+			passes, err = l.tc.Pipeline(l.ctx, r.Units[0].Level, nil)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", line.place, err)
+		}
+		for _, pass := range passes.Leaves() {
+			if (recipe.Pipeline{pass}).CheckAllowed() != nil {
+				l.dropped = append(l.dropped, pass.Name)
+			}
+		}
+		g.Add(passes.Searchable())
+	}
+	return nil
+}
+
+func addRecipe(g *knowledge.Graph, r recipe.Recipe) {
+	for _, u := range r.Units {
+		g.Add(recipe.Pipeline(u.Passes()).Searchable())
+	}
+}
+
+// addStudies adds the best of each study in a folder, at any depth.
+func addStudies(g *knowledge.Graph, folder string) error {
+	root, err := filepath.EvalSymlinks(folder)
+	if err != nil {
+		return err
+	}
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Name() != study.RecordFile {
+			return err
+		}
+		if path, err = filepath.Abs(path); err != nil {
+			return err
+		}
+		record, err := store.Open(path)
+		if err != nil {
+			return err
+		}
+		recipes, err := record.BestRecipes()
+		for _, r := range recipes {
+			addRecipe(g, r)
+		}
+		return errors.Join(err, record.Close())
+	})
+}

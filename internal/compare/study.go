@@ -1,0 +1,92 @@
+package compare
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/store"
+	"github.com/passtune/passtune/internal/study"
+)
+
+// Study is the outcome of one strategy on one program. Ratios are of the objective to the
+// best standard build's, or the inverse if it is maximised: below 1 is a gain.
+type Study struct {
+	Program     string  `json:"program"`
+	Strategy    string  `json:"strategy"`
+	Seed        uint64  `json:"seed"`
+	Folder      string  `json:"folder"`
+	Baseline    string  `json:"baseline"`
+	Base        float64 `json:"baseline_value"`
+	Value       float64 `json:"value"` // of the delivered build
+	Ratio       float64 `json:"ratio"`
+	Found       float64 `json:"found"` // the search's own best, also if that is above 1; 0 if it has none
+	Evaluations int     `json:"evaluations"`
+	Seconds     float64 `json:"seconds"`
+	Curve       []Point `json:"curve"`
+	llvm        string
+}
+
+// Point is where a search found a better candidate.
+type Point struct {
+	Evaluation int     `json:"evaluation"` // from 1
+	Seconds    float64 `json:"seconds"`
+	Ratio      float64 `json:"ratio"`
+}
+
+func read(p Program, r *study.Result, path, name string) (Study, error) {
+	o := p.Config.Objective
+	s := Study{
+		Program: p.Name, Strategy: p.Config.Strategy.Spec, Seed: r.Seed, Folder: name, Baseline: r.Baseline, llvm: r.LLVM,
+		Base: r.Baselines[r.Baseline][o.Name], Value: r.Best.Metrics[o.Name], Evaluations: r.Search.Evaluations, Seconds: r.Search.Seconds,
+	}
+	if s.Base <= 0 || s.Value <= 0 {
+		return s, fmt.Errorf("%s is not above zero, so it has no ratio", o.Name)
+	}
+	if s.Ratio = 1; r.Best.Improved {
+		s.Ratio = ratio(o, s.Value, s.Base)
+	}
+	record, err := store.Open(filepath.Join(path, study.RecordFile))
+	if err != nil {
+		return s, err
+	}
+	steps, err := record.History(r.Study)
+	// The record's figures are in terms of the baselines as they were first measured.
+	var first struct{ Baselines map[string]metric.Values }
+	_, setupErr := record.Setup(r.Study, &first)
+	s.trace(o, steps, first.Baselines[r.Baseline][o.Name])
+	return s, errors.Join(err, setupErr, record.Close())
+}
+
+func ratio(o metric.Objective, value, base float64) float64 {
+	if o.Maximise {
+		return base / value
+	}
+	return value / base
+}
+
+// trace draws the curve. It never goes below the confirmed result, and an estimate counts
+// only as far as it shows no gain.
+func (s *Study) trace(o metric.Objective, steps []store.Step, base float64) {
+	s.Curve = []Point{}
+	add := func(p Point) {
+		if s.Found == 0 || p.Ratio < s.Found {
+			s.Found, s.Curve = p.Ratio, append(s.Curve, p)
+		}
+	}
+	for i, step := range steps {
+		value := o.Cost(step.Score.Cost)
+		if step.Score.Excess > 0 || step.Score.Cost == metric.Worst.Cost || value <= 0 || base <= 0 {
+			continue
+		}
+		if found := ratio(o, value, base); step.Complete {
+			add(Point{i + 1, step.Seconds, max(found, s.Ratio)})
+		} else if !o.Exact {
+			add(Point{i + 1, step.Seconds, max(found, 1)})
+		}
+	}
+	if s.Ratio < 1 { // shortening the recipe may have gained more
+		add(Point{len(steps), s.Seconds, s.Ratio})
+	}
+}

@@ -1,0 +1,117 @@
+// Package script runs strategies that users write in Starlark. A script sees no clock, file
+// or process, so its study resumes like any other.
+package script
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"go.starlark.net/lib/math"
+	"go.starlark.net/resolve"
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/passtune/passtune/internal/search"
+)
+
+// Suffix ends the name of a script.
+const Suffix = ".star"
+
+// mostSteps bounds the work between two measurements. They take a few seconds.
+const mostSteps = 100_000_000
+
+const entry = "search"
+
+type script struct {
+	name, text string
+	print      func(line string)
+}
+
+// Load checks a script and returns its plan. The function's parameters after the first are its settings.
+func Load(text string, settings *search.Settings, print func(line string)) (search.Plan, error) {
+	s := script{settings.Strategy, text, print}
+	dialect := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
+	globals, err := starlark.ExecFileOptions(dialect, s.thread(), s.name, text, starlark.StringDict{"math": math.Module})
+	if err != nil {
+		return search.Plan{}, s.explain(err)
+	}
+	function, ok := globals[entry].(*starlark.Function)
+	if !ok || function.NumParams() == 0 || function.HasVarargs() || function.HasKwargs() {
+		return search.Plan{}, fmt.Errorf("%s must have a function that starts: def %s(study):", s.name, entry)
+	}
+	var keywords []starlark.Tuple
+	for i := 1; i < function.NumParams(); i++ {
+		name, _ := function.Param(i)
+		if value := readSetting(settings, strings.ReplaceAll(name, "_", "-"), function.ParamDefault(i)); value != nil {
+			keywords = append(keywords, starlark.Tuple{starlark.String(name), value})
+		}
+	}
+	return settings.Finish(search.Plan{Content: text, New: search.Walking(func(w *search.Walk) error {
+		_, err := starlark.Call(s.thread(), function, starlark.Tuple{newStudy(w)}, keywords)
+		if errors.Is(err, errOver) {
+			return nil
+		}
+		return s.explain(err)
+	})})
+}
+
+// readSetting returns a setting with the type of its default, or nil if it is not given.
+func readSetting(settings *search.Settings, key string, usual starlark.Value) starlark.Value {
+	text := settings.Text(key)
+	if text == "" {
+		return nil
+	}
+	whole, notWhole := strconv.Atoi(text)
+	number, notNumber := strconv.ParseFloat(text, 64)
+	truth, notTruth := strconv.ParseBool(text)
+	switch usual.(type) {
+	case starlark.Int, starlark.Float:
+		if notWhole == nil {
+			return starlark.MakeInt(whole)
+		} else if notNumber != nil {
+			settings.Refuse(key, "a number")
+		}
+		return starlark.Float(number)
+	case starlark.Bool:
+		if notTruth != nil {
+			settings.Refuse(key, "true or false")
+		}
+		return starlark.Bool(truth)
+	}
+	return starlark.String(text)
+}
+
+func (s script) thread() *starlark.Thread {
+	thread := &starlark.Thread{
+		Print:      func(_ *starlark.Thread, line string) { s.print(line) },
+		OnMaxSteps: func(t *starlark.Thread) { t.Cancel("it has run for 100 million steps without measuring anything new") },
+	}
+	thread.SetMaxExecutionSteps(mostSteps)
+	return thread
+}
+
+// explain gives an error the place in the script, and shows that line.
+func (s script) explain(err error) error {
+	var at syntax.Position
+	var message, callers string
+	if e, ok := errors.AsType[*starlark.EvalError](err); ok {
+		for i := range e.CallStack {
+			if frame := e.CallStack.At(i); frame.Pos.Line > 0 && at.Line > 0 {
+				callers += fmt.Sprintf("\n  called from line %d, in %s", frame.Pos.Line, frame.Name)
+			} else if frame.Pos.Line > 0 {
+				at, message = frame.Pos, e.Msg
+			}
+		}
+	} else if list, ok := errors.AsType[resolve.ErrorList](err); ok {
+		at, message = list[0].Pos, list[0].Msg
+	} else if e, ok := errors.AsType[syntax.Error](err); ok {
+		at, message = e.Pos, e.Msg
+	}
+	if at.Line == 0 {
+		return err
+	}
+	lines := strings.Split(s.text, "\n")
+	return fmt.Errorf("%s:%d: %s\n    %.200s%s", s.name, at.Line, message, strings.TrimSpace(lines[min(int(at.Line), len(lines))-1]), callers)
+}
