@@ -20,7 +20,10 @@ import (
 	"github.com/passtune/passtune/internal/toolchain"
 )
 
-var csmithPrograms = flag.Int("csmith", 2, "how many Csmith programs TestAllowListKeepsResults tries")
+var (
+	csmithPrograms = flag.Int("csmith", 2, "how many Csmith programs TestAllowListKeepsResults tries")
+	sequences      = flag.Int("sequences", 4, "how many random sequences it tries on each program")
+)
 
 // TestAllowListKeepsResults is the gate of the allow-list: every row, with every
 // value, must leave the output of each program as it is at -O0. Before adding a
@@ -50,7 +53,7 @@ func TestAllowListKeepsResults(t *testing.T) {
 					t.Fatal(err)
 				}
 				random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(name))), 0))
-				units := slices.Concat(r.everyRow(recipe.Small, "Oz", random), r.everyRow(recipe.Fast, "O3", random))
+				units := slices.Concat(r.everyRow(recipe.Small, "Oz", random), r.everyRow(recipe.Fast, "O3", random), r.fromNothing(random))
 				if name != "shared" {
 					units = slices.Concat(units, r.everyTreatment(random), r.everyHint(random))
 				}
@@ -100,6 +103,20 @@ func (r rig) everyRow(aim recipe.Aim, level string, random *rand.Rand) []recipe.
 			s.Passes = r.catalogue.Nest(edited)
 			units[to] = units[to].WithStage(stage, s)
 		}
+	}
+	return units
+}
+
+// fromNothing puts passes in any order on unoptimised IR, as the published strategies do.
+func (r rig) fromNothing(random *rand.Rand) (units []recipe.Unit) {
+	rows := slices.Concat(r.space(recipe.Small).Passes, r.space(recipe.Fast).Passes)
+	for i := range *sequences {
+		var passes recipe.Pipeline
+		for range 8 << (i % 4) {
+			passes = append(passes, recipe.NewPass(rows[random.IntN(len(rows))].Name, ""))
+		}
+		u, _ := recipe.Unit{Level: []string{"O3", "Oz"}[random.IntN(2)], Stages: []recipe.Stage{{Passes: r.catalogue.Nest(passes)}}}.WithoutHazards()
+		units = append(units, u)
 	}
 	return units
 }

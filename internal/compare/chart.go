@@ -18,7 +18,7 @@ import (
 // chart draws each strategy's best so far, as the geometric mean of its studies.
 func (r *Result) chart() ([]byte, error) {
 	p := plot.New()
-	p.X.Label.Text, p.Y.Label.Text = "seconds", r.Objective+" of the best so far, over the best standard build's"
+	p.X.Label.Text, p.Y.Label.Text = "seconds", "best "+r.Objective+" so far / best standard build"
 	place := func(at Point) float64 { return at.Seconds }
 	if r.Evaluations > 0 {
 		p.X.Label.Text, place = "evaluations", func(at Point) float64 { return float64(at.Evaluation) }
@@ -53,12 +53,12 @@ func (r *Result) chart() ([]byte, error) {
 	// Searches from the empty sequence start far above all that matters.
 	p.Y.Max = min(p.Y.Max, top+max(0.05, top-p.Y.Min)/2)
 	const width, height, gap = 520, 340, 12
-	margin := widest + legend.ThumbnailWidth + 2*gap
-	canvas := vgsvg.New(width+margin, max(height, vg.Length(14*len(r.Strategies))))
+	margin := 1.25*widest + legend.ThumbnailWidth + 2*gap
+	canvas := vgsvg.New(width+margin, max(height, vg.Length(18*len(r.Strategies))))
 	whole := draw.New(canvas)
 	whole.FillPolygon(color.White, []vg.Point{whole.Min, {X: whole.Max.X}, whole.Max, {Y: whole.Max.Y}})
 	p.Draw(draw.Crop(whole, gap, -margin, gap, -gap))
-	legend.Top, legend.Left = true, true
+	legend.Top, legend.Left, legend.Padding = true, true, 3
 	legend.Draw(draw.Crop(whole, width+gap, 0, 0, -gap))
 	var svg bytes.Buffer
 	_, err = canvas.WriteTo(&svg)

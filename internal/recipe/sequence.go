@@ -108,3 +108,36 @@ func (p Pipeline) IsExperimental() bool {
 		return row.Tier == Experimental
 	})
 }
+
+// WithoutHazards returns u without the passes that stand where they are known to go wrong:
+// newgvn while local variables are still, or again, in memory.
+func (u Unit) WithoutHazards() (_ Unit, changed bool) {
+	promoted := false
+	for i, s := range u.Stages {
+		s.Passes = s.Passes.Rewrite(func(p Pass) []Pass {
+			switch p.Name {
+			case "sroa", "mem2reg", "default":
+				promoted = true
+			case "reg2mem":
+				promoted = false
+			case "newgvn":
+				if changed = changed || !promoted; !promoted {
+					return nil
+				}
+			}
+			return []Pass{p}
+		})
+		if changed {
+			u = u.WithStage(i, s)
+		}
+	}
+	return u, changed
+}
+
+// Safe reports whether a search may try r.
+func (r Recipe) Safe() bool {
+	return r.Check() == nil && !slices.ContainsFunc(r.Units, func(u Unit) bool {
+		_, hazard := u.WithoutHazards()
+		return hazard
+	})
+}

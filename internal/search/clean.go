@@ -68,7 +68,7 @@ func (c *Cleaner) Propose() (recipe.Recipe, bool) {
 	for len(c.todo) > 0 {
 		a := attempt{c.todo[0], c.version}
 		c.todo = c.todo[1:]
-		if r := c.without(a.group); r.Check() == nil {
+		if r := c.without(a.group); r.Safe() {
 			c.open = append(c.open, a)
 			return r, true
 		}

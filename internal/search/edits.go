@@ -20,7 +20,7 @@ func (e edit) on(r recipe.Recipe) (recipe.Recipe, bool) {
 	}
 	u, ok := e.apply(r.Units[0])
 	r = r.WithUnit(0, u)
-	return r, ok && r.Check() == nil
+	return r, ok && r.Safe()
 }
 
 // maxPasses bounds a recipe, and with it the time to build one.

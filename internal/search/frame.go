@@ -75,6 +75,7 @@ func (f *Frame) Recipe(s recipe.Sequence) (recipe.Recipe, error) {
 	if u.Stages, err = f.stages(s); err != nil {
 		return recipe.Recipe{}, err
 	}
+	u, _ = u.WithoutHazards()
 	if attributes := standard[0].Attributes; len(attributes) > 0 {
 		u.Stages = slices.Insert(u.Stages, 0, recipe.Stage{Attributes: attributes})
 	}
