@@ -19,7 +19,7 @@ type enumeration struct {
 	PeakMB               int64
 }
 
-// enumerate compares the command with one opt for each sequence, on one core. The checksums are counted as free.
+// enumerate compares the command with one opt for each sequence, in CPU time. The checksums are counted as free.
 func (b *bench) enumerate(ctx context.Context) error {
 	fmt.Printf("\nCPU seconds for all sequences of up to six groups; opt's are from a sample of %d\n\n", b.stream)
 	fmt.Println("| program | groups | sequences | distinct IR | objects | opt | `--ir-only` | ratio | with objects | ratio | peak MB |\n|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|")
@@ -51,7 +51,7 @@ func (b *bench) enumerateOne(ctx context.Context, p program, groups, dir string)
 	if err != nil {
 		return e, err
 	}
-	command := []string{b.passtune, "enumerate", "--llvm", b.tc.Bin, "--groups", groups, "--jobs", "1", "--json", "lib.bc"}
+	command := []string{b.passtune, "enumerate", "--llvm", b.tc.Bin, "--groups", groups, "--json", "lib.bc"}
 	_, irOnly, err := execute(ctx, dir, nil, append(command, "--ir-only", "--out", "ir")...)
 	if err != nil {
 		return e, err

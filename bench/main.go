@@ -68,9 +68,9 @@ type bench struct {
 	stride   int // the suites for speed and faults take one program in so many
 	seed     int
 	// How much each suite does.
-	budget, resilienceBudget, memoryBudget time.Duration
-	stream, placeboStudies                 int
-	faultCount                             int
+	budget, contestBudget, resilienceBudget, memoryBudget time.Duration
+	stream, placeboStudies                                int
+	faultCount                                            int
 }
 
 var suites = []struct {
@@ -86,6 +86,9 @@ var suites = []struct {
 	{"engine", (*bench).engine},
 	{"memory", (*bench).memory},
 	{"enumerate", (*bench).enumerate},
+	{"strategies", (*bench).strategies},
+	{"large", (*bench).large},
+	{"scaling", (*bench).scaling},
 }
 
 func main() {
@@ -99,18 +102,18 @@ func main() {
 }
 
 func run(ctx context.Context) (err error) {
-	b := bench{budget: time.Minute, resilienceBudget: 5 * time.Minute, memoryBudget: 10 * time.Minute, stream: 200, placeboStudies: 20, stride: 1, faultCount: 500}
+	b := bench{budget: time.Minute, contestBudget: 20 * time.Second, resilienceBudget: 5 * time.Minute, memoryBudget: 10 * time.Minute, stream: 200, placeboStudies: 20, stride: 1, faultCount: 500}
 	passtune := flag.String("passtune", "bin/passtune", "the executable to measure")
 	out := flag.String("out", "bench-out", "where results are kept; a run on the same executable resumes")
 	llvm := flag.String("llvm", "", "the LLVM to use (default the newest)")
 	only := flag.String("only", "", "the programs to run, with commas; dev for all that are not set aside")
-	chosen := flag.String("suites", "size,kernels,time,placebo,faults,resilience,engine,memory,enumerate", "the suites to run")
+	chosen := flag.String("suites", "size,kernels,time,placebo,faults,resilience,engine,memory,enumerate,strategies,large,scaling", "the suites to run")
 	quick := flag.Bool("quick", false, "a quarter of the budget, fewer programs for speed, shorter streams and a one-minute memory study")
 	flag.IntVar(&b.seed, "seed", 1, "the seed of the studies and the streams")
 	flag.Parse()
 	if *quick {
 		b.budget, b.memoryBudget, b.stream, b.placeboStudies, b.faultCount = 15*time.Second, time.Minute, 40, 4, 100
-		b.resilienceBudget = 30 * time.Second
+		b.resilienceBudget, b.contestBudget = 30*time.Second, 5*time.Second
 		if *only == "" {
 			b.stride = 6
 		}
@@ -147,7 +150,7 @@ func run(ctx context.Context) (err error) {
 
 func selectPrograms(list string) ([]string, error) {
 	var names []string
-	for _, p := range slices.Concat(corpus, kernels, exposed) {
+	for _, p := range slices.Concat(corpus, kernels, exposed, []program{{name: largest, setAside: true}}) {
 		if list == "" || list == "dev" && !p.setAside || slices.Contains(strings.Split(list, ","), p.name) {
 			names = append(names, p.name)
 		}

@@ -243,3 +243,43 @@ func TestSplicedCodeEqualsWholeCode(t *testing.T) {
 		}
 	})
 }
+
+func TestRowsOfTreatmentsEqualStockTools(t *testing.T) {
+	t.Parallel()
+	llvmtest.Each(t, func(t *testing.T, tc *toolchain.Toolchain) {
+		for _, flag := range []string{"-g0", "-g"} {
+			r := newRig(t, tc, DefaultLimits, "testdata/numeric.c", flag)
+			plain := r.level("Oz")
+			u := plain.WithAttribute(recipe.NoInline, "pressure", "wavefront")
+			before := r.fast(u).Functions()
+			u.Stages = append(u.Stages,
+				recipe.Stage{Functions: []string{"pressure"}, Passes: r.passes("sroa,loop-rotate,licm")},
+				recipe.Stage{Functions: []string{"wavefront", "absent"}, Passes: r.passes("reg2mem"), Options: []string{"-enable-pre=false"}},
+				recipe.Stage{Except: r.namesBut("pressure"), Passes: r.passes("reg2mem")},
+				recipe.Stage{Functions: []string{"main"}, Attributes: []string{recipe.FramePointer, "no-minsize", "disable-tail-calls=true"}},
+			)
+			fast := r.fast(u)
+			if fast.Content() != r.stock(u).Content() {
+				t.Errorf("%s: the engine and stock tools differ", flag)
+			}
+			total := 0.0
+			for name, size := range fast.Functions() {
+				if total += size; (size != before[name]) != slices.Contains([]string{"pressure", "wavefront", "main"}, name) {
+					t.Errorf("%s: %s went from %g to %g bytes", flag, name, before[name], size)
+				}
+			}
+			if share := total / float64(fast.Size()); share < 0.85 || share > 1.05 {
+				t.Errorf("%s: the functions have %g of %d bytes", flag, total, fast.Size())
+			}
+		}
+	})
+}
+
+func (r rig) namesBut(name string) (names []string) {
+	for _, f := range must(r.IR(r.Context(), r.program.Sources[0], "Oz")).Functions {
+		if f.Name != name {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}

@@ -118,7 +118,9 @@ func (b *Builder) printCommands(s source, level, stem, output string) []command 
 // stageCommands take a file of bitcode through a stage.
 func (b *Builder) stageCommands(s stage, stem, bitcode string) []command {
 	passes := recipe.JoinSteps(s.steps)
-	if !s.stock {
+	if s.parts != nil {
+		return b.partCommands(s.parts, stem, bitcode)
+	} else if !s.stock {
 		return []command{b.optCommand(s.options, passes, bitcode, bitcode)}
 	}
 	all, result := []command{b.opt(optimising, s.options, passes, bitcode, bitcode)}, bitcode

@@ -23,7 +23,7 @@ func newState(bitcode []byte) state { return state{memo.Sum(bitcode), bitcode} }
 
 // executor does the steps that the caches cannot answer.
 type executor interface {
-	optimise(ctx context.Context, in state, s stage, passes string, limits Limits) (state, error)
+	optimise(ctx context.Context, in state, s stage, limits Limits) (state, error)
 	generate(ctx context.Context, in state, u unit, limits Limits) ([]byte, error)
 	print(ctx context.Context, in state, limits Limits) ([]byte, error)
 }

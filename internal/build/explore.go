@@ -79,7 +79,7 @@ func (x *Explorer) Step(ctx context.Context, from State, move int, generate bool
 	executor, units := w.executor(b.mode), x.moves[move]
 	for i, at := range from {
 		for _, s := range units[i].stages {
-			if at, err = executor.optimise(ctx, at, s, recipe.JoinSteps(s.steps), b.limits(x.Root[i])); err != nil {
+			if at, err = executor.optimise(ctx, at, s, b.limits(x.Root[i])); err != nil {
 				return nil, look, err
 			}
 		}

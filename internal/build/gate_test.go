@@ -53,7 +53,7 @@ func TestAllowListKeepsResults(t *testing.T) {
 					t.Fatal(err)
 				}
 				random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(name))), 0))
-				units := slices.Concat(r.everyRow(recipe.Small, "Oz", random), r.everyRow(recipe.Fast, "O3", random), r.fromNothing(random))
+				units := slices.Concat(r.everyRow(recipe.Small, "Oz", random), r.everyRow(recipe.Fast, "O3", random), r.fromNothing(random), r.byFunction(random))
 				if name != "shared" {
 					units = slices.Concat(units, r.everyTreatment(random), r.everyHint(random))
 				}
@@ -105,6 +105,24 @@ func (r rig) everyRow(aim recipe.Aim, level string, random *rand.Rand) []recipe.
 		}
 	}
 	return units
+}
+
+// byFunction gives each treatment and attribute of single functions to half of them.
+func (r rig) byFunction(random *rand.Rand) []recipe.Unit {
+	half := func() []string {
+		return append(slices.DeleteFunc(r.namesBut(""), func(string) bool { return random.IntN(2) == 0 }), "main")
+	}
+	space, u := r.space(recipe.Small), r.level("Oz")
+	space.FreeFrame = true
+	u = u.WithAttribute(recipe.NoInline, half()...).WithAttribute(recipe.Inline, half()...)
+	for _, t := range space.FunctionTreatments() {
+		t.Functions = half()
+		u = u.WithLast(t.Stage)
+	}
+	for _, attribute := range space.Attributes("Oz") {
+		u = u.WithLast(recipe.Stage{Functions: half(), Attributes: []string{attribute}})
+	}
+	return []recipe.Unit{u}
 }
 
 // fromNothing puts passes in any order on unoptimised IR, as the published strategies do.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/passtune/passtune/internal/ir"
 	"github.com/passtune/passtune/internal/program"
@@ -43,6 +44,7 @@ type stage struct {
 	unmask  []string // options for a forceattrs pass after it
 	stock   bool     // libLLVM's C API cannot run it
 	nests   []string // the marks of the only loops that it may restructure
+	parts   []part   // if set, it is a row of these, and each step only identifies one
 }
 
 // Probes are additions to a build that is only measured, and never delivered.
@@ -120,6 +122,18 @@ func (b *Builder) lowerStages(ctx context.Context, m module, treatment recipe.Un
 				l.steps[i] = "require<profile-summary>," + step
 			}
 		}
+		valued := slices.DeleteFunc(slices.Clone(s.Attributes), func(a string) bool { return !strings.Contains(a, "=") })
+		if len(valued) > 0 {
+			lowered = withPart(lowered, part{Options: l.options, Set: valued}, s, functions)
+			if s.Attributes = slices.DeleteFunc(slices.Clone(s.Attributes), func(a string) bool { return slices.Contains(valued, a) }); len(s.Attributes)+len(s.Passes) == 0 {
+				continue
+			}
+		}
+		inRow := len(lowered) > 0 && lowered[len(lowered)-1].parts != nil
+		if (inRow || len(s.Functions)+len(s.Except) > 0) && s.Passes.OnFunctions() && len(s.Attributes) == 0 && !l.stock && b.canHaveParts(functions) {
+			lowered = withPart(lowered, part{Options: l.options, Passes: recipe.JoinSteps(l.steps), Except: len(s.Functions) == 0}, s, functions)
+			continue
+		}
 		var mask []string
 		if mask, l.unmask = selectFunctions(s, functions); len(mask) > 0 {
 			l.options, l.steps = append(l.options, mask...), slices.Insert(l.steps, 0, "forceattrs")
@@ -130,6 +144,9 @@ func (b *Builder) lowerStages(ctx context.Context, m module, treatment recipe.Un
 		if lowered = append(lowered, l); len(l.unmask) > 0 && !l.stock {
 			lowered = append(lowered, stage{options: slices.Concat(b.program.Machine.Optimiser, l.unmask), steps: []string{"forceattrs"}})
 		}
+	}
+	if len(lowered) == 0 && len(treatment.Stages) > 0 {
+		lowered = []stage{{steps: []string{"no-op-module"}}}
 	}
 	return lowered, nil
 }

@@ -3,6 +3,7 @@ package build
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/passtune/passtune/internal/ir"
 	"github.com/passtune/passtune/internal/recipe"
@@ -11,40 +12,67 @@ import (
 // mergeSuffix is what llvm-link adds to the names of statics that collide.
 var mergeSuffix = regexp.MustCompile(`\.\d+$`)
 
+// The options of the forceattrs pass.
+const addAttribute, removeAttribute = "-force-attribute=", "-force-remove-attribute="
+
+// selector returns the test of whether a stage is for a function.
+func selector(s recipe.Stage) func(name string) bool {
+	listed, excepted := set(s.Functions), set(s.Except)
+	return func(name string) bool {
+		base := name
+		if strings.Contains(name, ".") {
+			base = mergeSuffix.ReplaceAllString(name, "")
+		}
+		return (len(listed) == 0 || listed[name] || listed[base]) && !excepted[name] && !excepted[base]
+	}
+}
+
 // selectFunctions returns the options for a forceattrs pass before a stage, and
 // for one after it. Function passes skip optnone functions, so the first hides
 // those that the stage does not select, and the second restores them. It records
-// in functions the attributes that the stage gives for good.
+// in functions the attributes that the stage changes for good.
 func selectFunctions(s recipe.Stage, functions []ir.Function) (before, after []string) {
-	const add, remove = "-force-attribute=", "-force-remove-attribute="
-	listed, excepted := set(s.Functions), set(s.Except)
+	selects := selector(s)
 	for i, f := range functions {
 		if f.Has("optnone") || f.Name == "" {
 			continue
 		}
-		base := mergeSuffix.ReplaceAllString(f.Name, "")
-		if (len(listed) == 0 || listed[f.Name] || listed[base]) && !excepted[f.Name] && !excepted[base] {
-			for _, attribute := range s.Attributes {
-				if !f.Has(attribute) {
-					before = append(before, add+f.Name+":"+attribute)
-					functions[i].Attributes = append(slices.Clip(functions[i].Attributes), attribute)
-				}
-			}
+		if selects(f.Name) {
+			before = append(before, change(&functions[i], s.Attributes)...)
+			continue
+		} else if len(s.Passes) == 0 {
 			continue
 		}
 		// The verifier takes optnone only with noinline, and without the other three.
 		for _, attribute := range []string{"optnone", "noinline"} {
 			if !f.Has(attribute) {
-				before, after = append(before, add+f.Name+":"+attribute), append(after, remove+f.Name+":"+attribute)
+				before, after = append(before, addAttribute+f.Name+":"+attribute), append(after, removeAttribute+f.Name+":"+attribute)
 			}
 		}
 		for _, attribute := range []string{"optsize", "minsize", "alwaysinline"} {
 			if f.Has(attribute) {
-				before, after = append(before, remove+f.Name+":"+attribute), append(after, add+f.Name+":"+attribute)
+				before, after = append(before, removeAttribute+f.Name+":"+attribute), append(after, addAttribute+f.Name+":"+attribute)
 			}
 		}
 	}
 	return before, after
+}
+
+// change gives a function attributes, or takes them from it. What the source says about
+// inlining it stays.
+func change(f *ir.Function, attributes []string) (options []string) {
+	for _, attribute := range attributes {
+		name, removes := strings.CutPrefix(attribute, recipe.Without)
+		switch {
+		case (name == recipe.Inline || name == recipe.NoInline) && (f.Has(recipe.Inline) || f.Has(recipe.NoInline)):
+		case removes && f.Has(name):
+			options = append(options, removeAttribute+f.Name+":"+name)
+			f.Attributes = slices.DeleteFunc(slices.Clone(f.Attributes), func(old string) bool { return old == name })
+		case !removes && !f.Has(name) && (name != recipe.Inline || f.Portable):
+			options, f.Attributes = append(options, addAttribute+f.Name+":"+name), append(slices.Clip(f.Attributes), name)
+		}
+	}
+	return options
 }
 
 func set(names []string) map[string]bool {

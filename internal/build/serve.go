@@ -3,6 +3,7 @@ package build
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/llvm"
@@ -33,7 +34,7 @@ type task int
 
 const (
 	loadTask     task = iota // nothing: only load the library
-	optimiseTask             // run Passes, and return bitcode
+	optimiseTask             // run Parts, and return bitcode
 	printTask                // return its text
 	surveyTask               // verify it and, with Splice, return its functions' keys
 	generateTask             // return an object; with Kept, also the code of fresh functions
@@ -45,7 +46,7 @@ type request struct {
 	Memory  int64
 	Bitcode []byte // nil: go on with the module that the last request left
 	Options []string
-	Passes  string
+	Parts   []part
 	Splice  bool
 	Level   int
 	Kept    [][]byte // by function: its code, if known
@@ -85,7 +86,18 @@ func (s *server) answer(r request) (out reply, class failure.Class, err error) {
 	}
 	switch r.Task {
 	case optimiseTask:
-		if err = s.module.Run(r.Passes); err == nil {
+		for i := 0; i < len(r.Parts) && err == nil; i++ {
+			p := r.Parts[i]
+			for _, attribute := range p.Set {
+				key, value, _ := strings.Cut(attribute, "=")
+				s.module.SetAttribute(p.Names, key, value)
+			}
+			if p.Set == nil {
+				s.library.SetOptions(p.Options)
+				err = s.module.RunOn(p.Passes, set(p.Names), p.Except)
+			}
+		}
+		if err == nil {
 			out.Data, err = s.module.Bitcode()
 		}
 		return out, failure.OptimiserCrash, err

@@ -121,7 +121,7 @@ func firstLine(exit *proc.ExitError) string {
 // stockTools is the engine's executor where libLLVM cannot serve. It does a stage in one step.
 type stockTools struct{ b *Builder }
 
-func (s stockTools) optimise(ctx context.Context, in state, whole stage, _ string, limits Limits) (state, error) {
+func (s stockTools) optimise(ctx context.Context, in state, whole stage, limits Limits) (state, error) {
 	bitcode, err := s.b.produce(ctx, limits, func(dir, output string) ([]command, error) {
 		return s.b.stageCommands(whole, filepath.Join(dir, "unit"), output), os.WriteFile(output, in.bitcode, 0o600)
 	})

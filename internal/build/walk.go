@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/passtune/passtune/internal/memo"
-	"github.com/passtune/passtune/internal/recipe"
 )
 
 // walk takes a module through one stage, along the graph of known IR states.
@@ -46,12 +45,12 @@ func (w walk) from(ctx context.Context, at state) (state, error) {
 		oneStep := at.key.With(w.settings, memo.Key{}.With(step).String())
 		var err error
 		if _, ok := w.known(oneStep); ok || familiar > 0 && i <= familiar+lookahead {
-			if at, err = w.advance(ctx, at, oneStep, step); err != nil {
+			if at, err = w.advance(ctx, at, oneStep, w.stage.cut(i, i+1)); err != nil {
 				return state{}, err
 			}
 			continue
 		}
-		if at, err = w.advance(ctx, at, toEnd, recipe.JoinSteps(steps[i:])); err != nil {
+		if at, err = w.advance(ctx, at, toEnd, w.stage.cut(i, len(steps))); err != nil {
 			return state{}, err
 		}
 		break
@@ -86,10 +85,10 @@ func (w walk) known(edge memo.Key) (state, bool) {
 }
 
 // advance follows an edge, running its passes unless the outcome is known.
-func (w walk) advance(ctx context.Context, at state, edge memo.Key, passes string) (state, error) {
+func (w walk) advance(ctx context.Context, at state, edge memo.Key, s stage) (state, error) {
 	var next state
 	run := func() (key memo.Key, err error) {
-		if next, err = w.x.optimise(ctx, at, w.stage, passes, w.limits); err == nil {
+		if next, err = w.x.optimise(ctx, at, s, w.limits); err == nil {
 			w.b.states.Put(next.key, next.bitcode)
 		}
 		return next.key, err

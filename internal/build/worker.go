@@ -60,8 +60,13 @@ func (w *worker) load(ctx context.Context) error {
 	return nil
 }
 
-func (w *worker) optimise(ctx context.Context, in state, s stage, passes string, limits Limits) (state, error) {
-	r := request{Task: optimiseTask, Options: s.options, Passes: passes}
+func (w *worker) optimise(ctx context.Context, in state, s stage, limits Limits) (state, error) {
+	r := request{Task: optimiseTask, Options: s.options, Parts: s.parts}
+	if s.parts == nil {
+		r.Parts = []part{{Options: s.options, Passes: recipe.JoinSteps(s.steps), Except: true}}
+	} else {
+		r.Options = s.parts[0].Options
+	}
 	if in.key != w.held || !slices.Equal(s.options, w.heldOptions) {
 		r.Bitcode = in.bitcode
 	}

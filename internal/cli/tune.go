@@ -52,7 +52,7 @@ func (t *tuneFlags) registerStudy(cmd *cobra.Command) {
 	f.StringArrayVar(&t.until, "until", nil, "stop searching once this `bound` is met (repeatable)")
 	f.Var((*duration)(&t.study.Budget), "budget", "the `time` for the whole command (default 60s, or none with --evaluations)")
 	f.IntVar(&t.study.Evaluations, "evaluations", 0, "the `number` of candidates to try")
-	f.StringVar(&t.scope, "scope", string(study.Loop), "the finest `unit` that may get its own treatment for speed: module, function or loop")
+	f.StringVar(&t.scope, "scope", string(study.Loop), "the finest `unit` that may get its own treatment: module, function or loop")
 	f.BoolVar(&t.study.NoProfile, "no-profile", false, "use no profile of branch counts, in recipes or in baselines")
 	f.StringVar(&t.space, "space", "all", "`what` to search: all, or order for pass sequences only")
 	f.StringVar(&t.pool, "pool", "", "the only `passes` that the search may add: a list, or a file of them")

@@ -16,9 +16,10 @@ import (
 
 // Coverage says which of the tuned functions the workloads check.
 type Coverage struct {
-	Functions int      `json:"functions"`
-	Unchecked []string `json:"unchecked"`
-	All       []string `json:"-"`
+	Functions int         `json:"functions"`
+	Unchecked []string    `json:"unchecked"`
+	All       []string    `json:"-"`
+	Modules   []ir.Module `json:"-"` // at the first level
 }
 
 // Coverage finds the functions that no workload checks, among those that the
@@ -47,7 +48,7 @@ func (e *Evaluator) Coverage(ctx context.Context, levels []string) (Coverage, er
 			}
 		}
 	}
-	return Coverage{len(all), append([]string{}, slices.Sorted(maps.Keys(unchecked))...), slices.Collect(maps.Keys(all))}, nil
+	return Coverage{len(all), append([]string{}, slices.Sorted(maps.Keys(unchecked))...), slices.Collect(maps.Keys(all)), byLevel[0]}, nil
 }
 
 // identity tells apart static functions of one name in different sources.

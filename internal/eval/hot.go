@@ -39,10 +39,15 @@ func (e *Evaluator) Samples(ctx context.Context, r recipe.Recipe) ([]hot.Sample,
 	return samples[0], nil
 }
 
+// Located returns the IR of each source at a level, with its loops.
+func (e *Evaluator) Located(ctx context.Context, level string) ([]ir.Module, error) {
+	return e.modules(ctx, level, e.builder.Located)
+}
+
 // LoopsKey identifies where the loops are. A source can change that, which recipes
 // go by, and compile to the same code.
 func (e *Evaluator) LoopsKey(ctx context.Context) (string, error) {
-	modules, err := e.modules(ctx, "O3", e.builder.Located)
+	modules, err := e.Located(ctx, "O3")
 	var key memo.Key
 	for _, m := range modules {
 		for _, l := range m.Loops {
@@ -55,7 +60,7 @@ func (e *Evaluator) LoopsKey(ctx context.Context) (string, error) {
 // Hot finds the hot code among the checked functions or, with --function, among
 // those that it calls.
 func (e *Evaluator) Hot(ctx context.Context, level string, samples []hot.Sample, coverage Coverage) (hot.Map, error) {
-	modules, err := e.modules(ctx, level, e.builder.Located)
+	modules, err := e.Located(ctx, level)
 	if err != nil {
 		return hot.Map{}, err
 	}

@@ -28,6 +28,8 @@ type Job struct {
 	Rival *Rival `json:"rival,omitempty"`
 	// Survey asks for no score, but for the seconds in each loop as the values.
 	Survey bool `json:"survey,omitempty"`
+	// ByFunction asks for Result.Functions.
+	ByFunction bool `json:"by_function,omitempty"`
 }
 
 // Rival is a build with its values. A candidate runs beside it, and gets these
@@ -46,6 +48,8 @@ type Result struct {
 	Failure *failure.Failure `json:"failure,omitempty"`
 	Object  string           `json:"object,omitempty"` // a hash
 	Values  metric.Values    `json:"values,omitempty"`
+	// Functions has each one's part of the size.
+	Functions metric.Values `json:"-"`
 	// Faults is the SDC rate, if it was measured without a rival. It is not recorded.
 	Faults stats.Rate `json:"-"`
 	// Score is only a bound or an estimate, unless Complete.
@@ -100,6 +104,9 @@ func (e *Evaluator) compile(ctx context.Context, goal metric.Goal, job Job, resu
 		key = key.With(x.key.String())
 	}
 	result.Object, result.Values = key.String(), staticValues(object)
+	if job.ByFunction {
+		result.Functions = object.Functions()
+	}
 	if goal.Has(metric.TNVAC) && goal.Score(result.Values).Better(job.Cutoff) {
 		if result.Values[metric.TNVAC.Name], err = e.tnvac(ctx, x); err != nil {
 			return object, nil, false, err

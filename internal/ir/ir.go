@@ -16,6 +16,10 @@ type Function struct {
 	Attributes []string // those without a quoted name
 	Static     bool     // its name means nothing outside the module
 	Borrowed   bool     // available_externally: the body is only there to be inlined
+	// Portable says that its body may stand in any caller: no other definition can replace it,
+	// and all functions of the module are for the same CPU.
+	Portable bool
+	Size     int // in lines
 
 	start, end int      // offsets of its text
 	body       int      // offset of its first instruction
@@ -51,8 +55,9 @@ type Module struct {
 func (m Module) Text() []byte { return m.text }
 
 var (
-	definedName = regexp.MustCompile(`@("[^"]*"|[-\w$.]+)\(`)
-	escape      = regexp.MustCompile(`\\([0-9A-Fa-f]{2}|\\)`)
+	definedName  = regexp.MustCompile(`@("[^"]*"|[-\w$.]+)\(`)
+	cpuAttribute = regexp.MustCompile(`"target-(cpu|features)"="[^"]*"`)
+	escape       = regexp.MustCompile(`\\([0-9A-Fa-f]{2}|\\)`)
 )
 
 // Parse finds the functions and loops in a printed module.
@@ -60,12 +65,13 @@ func Parse(text []byte) Module {
 	m, md := Module{text: text}, metadata{}
 	var f *Function // the one that is being read
 	var previous string
+	cpus := map[string]bool{}
 	offset, number := 0, 0
 	for line := range strings.Lines(string(text)) {
 		offset, number = offset+len(line), number+1
 		switch {
 		case f != nil && line[0] == '}':
-			f.end = offset
+			f.end, f.Size = offset, number-f.entry
 			m.Functions, f = append(m.Functions, *f), nil
 		case f != nil && number == f.entry && line[0] != ' ': // the entry block's label
 			f.body, f.entry = offset, number+1
@@ -74,6 +80,8 @@ func Parse(text []byte) Module {
 		case line[0] == '!':
 			node, value, _ := strings.Cut(line, " = ")
 			md[node] = value
+		case strings.HasPrefix(line, "attributes #") && strings.Contains(line, `"target-`):
+			cpus[strings.Join(cpuAttribute.FindAllString(line, -1), "")] = true
 		case strings.HasPrefix(line, "target triple = "):
 			m.Triple = strings.Split(line, `"`)[1]
 		case strings.HasPrefix(line, "define "):
@@ -81,6 +89,7 @@ func Parse(text []byte) Module {
 				Name:     unquote(group(definedName, line)),
 				Static:   strings.HasPrefix(line, "define internal ") || strings.HasPrefix(line, "define private "),
 				Borrowed: strings.HasPrefix(line, "define available_externally "),
+				Portable: !strings.HasPrefix(line, "define weak ") && !strings.HasPrefix(line, "define linkonce "),
 				start:    offset - len(line), body: offset, entry: number + 1,
 			}
 			if list, ok := strings.CutPrefix(previous, "; Function Attrs: "); ok {
@@ -88,6 +97,9 @@ func Parse(text []byte) Module {
 			}
 		}
 		previous = line
+	}
+	for i := range m.Functions {
+		m.Functions[i].Portable = m.Functions[i].Portable && len(cpus) < 2
 	}
 	m.Loops = md.loops(m.Functions)
 	return m
@@ -126,6 +138,18 @@ func unquote(name string) string {
 		}
 		return string([]byte{byte(code)})
 	})
+}
+
+var (
+	inlineAssembly = regexp.MustCompile(`(?m) asm (?:\w+ )*(".*)$`)
+	frameRegister  = regexp.MustCompile(`(?i)\b([re]?bp|fp|r7|r11|x29|x8|s0|r28|r29)\b`)
+)
+
+// FreeFrame reports whether any function may be given a frame pointer: none has one, none is
+// naked, and no inline assembly names a register that some target uses for it.
+func (m Module) FreeFrame() bool {
+	return !bytes.Contains(m.text, []byte(`"frame-pointer"=`)) && !slices.ContainsFunc(m.Functions, func(f Function) bool { return f.Has("naked") }) &&
+		!(bytes.Contains(m.text, []byte(" asm ")) && slices.ContainsFunc(inlineAssembly.FindAll(m.text, -1), frameRegister.Match))
 }
 
 // FromO0 reports whether clang made the module at -O0, where it marks every

@@ -54,6 +54,14 @@ type api struct {
 	positionAtEnd      func(builder, block uintptr)
 	buildUnreachable   func(builder uintptr) uintptr
 
+	namedFunction         func(module uintptr, name string) uintptr
+	createStringAttribute func(context uintptr, key string, keyLength uint32, value string, valueLength uint32) uintptr
+	valueName             func(value uintptr, length *uintptr) *byte
+	attributeKind         func(name string, length uintptr) uint32
+	createAttribute       func(context uintptr, kind uint32, value uint64) uintptr
+	addAttribute          func(function uintptr, index uint32, attribute uintptr)
+	removeAttribute       func(function uintptr, index, kind uint32)
+
 	// The C API cannot reset options, keep use-list order before LLVM 22, empty a
 	// function, or make a target machine that emits .init_array and honours
 	// -function-sections. These exported C++ functions can.
@@ -106,6 +114,13 @@ func (a *api) bind(library uintptr) error {
 		"LLVMDisposeBuilder":                        &a.disposeBuilder,
 		"LLVMPositionBuilderAtEnd":                  &a.positionAtEnd,
 		"LLVMBuildUnreachable":                      &a.buildUnreachable,
+		"LLVMGetValueName2":                         &a.valueName,
+		"LLVMGetNamedFunction":                      &a.namedFunction,
+		"LLVMCreateStringAttribute":                 &a.createStringAttribute,
+		"LLVMGetEnumAttributeKindForName":           &a.attributeKind,
+		"LLVMCreateEnumAttribute":                   &a.createAttribute,
+		"LLVMAddAttributeAtIndex":                   &a.addAttribute,
+		"LLVMRemoveEnumAttributeAtIndex":            &a.removeAttribute,
 
 		"_ZN4llvm8Function14deleteBodyImplEb":                                                                      &a.deleteBody,
 		"_ZNK4llvm6Module5printERNS_11raw_ostreamEPNS_24AssemblyAnnotationWriterEbb":                               &a.printModule,

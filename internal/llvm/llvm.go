@@ -27,7 +27,7 @@ type Library struct {
 
 // maxMachines bounds the cached target machines. Making one costs about as much
 // as optimising a small function.
-const maxMachines = 8
+const maxMachines = 24
 
 // Open loads the library at path, which may be a bare soname.
 func Open(path string) (*Library, error) {

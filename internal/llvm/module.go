@@ -12,6 +12,9 @@ const (
 	objectFile   = 1
 )
 
+// functionIndex is the place of a function's own attributes.
+const functionIndex = ^uint32(0)
+
 // Module is a module in a context of its own, so that nothing outlives it.
 type Module struct {
 	lib             *Library
@@ -37,8 +40,38 @@ func (m *Module) Close() {
 	m.lib.disposeContext(m.context)
 }
 
-// Run runs a pipeline, given as opt takes it.
-func (m *Module) Run(passes string) error {
+// RunOn runs a pipeline, given as opt takes it, on the named functions or on all except
+// those. The others are optnone meanwhile.
+func (m *Module) RunOn(passes string, names map[string]bool, except bool) error {
+	const optnone = "optnone"
+	if except && len(names) == 0 {
+		return m.run(passes)
+	}
+	l := m.lib
+	kind := l.attributeKind(optnone, uintptr(len(optnone)))
+	mark := l.createAttribute(m.context, kind, 0)
+	var length uintptr
+	for function := l.firstFunction(m.handle); function != 0; function = l.nextFunction(function) {
+		if name := l.valueName(function, &length); names[unsafe.String(name, length)] == except {
+			l.addAttribute(function, functionIndex, mark)
+			defer l.removeAttribute(function, functionIndex, kind)
+		}
+	}
+	return m.run(passes)
+}
+
+// SetAttribute gives an attribute with a value to those of the functions that have a body.
+func (m *Module) SetAttribute(names []string, key, value string) {
+	l := m.lib
+	attribute := l.createStringAttribute(m.context, key, uint32(len(key)), value, uint32(len(value)))
+	for _, name := range names {
+		if function := l.namedFunction(m.handle, name); function != 0 && l.isDeclaration(function) == 0 {
+			l.addAttribute(function, functionIndex, attribute)
+		}
+	}
+}
+
+func (m *Module) run(passes string) error {
 	l := m.lib
 	machine, err := l.machine(l.triple(m.handle), 0) // opt's own level
 	if err != nil {

@@ -39,6 +39,7 @@ type Conditions struct {
 	Unchecked []string // functions that no workload executes
 	NoRun     bool     // nothing is executed at all
 	OrderOnly bool     // sequences of passes, and nothing else
+	FreeFrame bool     // neither the flags nor inline assembly say what becomes of the frame pointer
 	Resilient bool     // the search is for resilience, or bound by it
 	IROnly    bool     // no metric depends on the code generator
 	Spare     bool     // some functions must not be changed, so no row may reach all
@@ -60,6 +61,7 @@ type Space struct {
 	// Maskable says that experimental rows can be kept from unchecked functions.
 	Maskable  bool
 	OrderOnly bool
+	FreeFrame bool              // as in Conditions
 	Pool      Sequence          // as in Conditions
 	unusable  map[string]string // why, for rows of the allow-list
 }
@@ -78,10 +80,10 @@ func Maskable(functions []string) bool {
 // NewSpace returns the rows that c has and that the conditions allow. valid
 // filters passes, with their parameters, to those that the LLVM in use parses.
 func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) (Space, error) {
-	s := Space{Catalogue: c, Aim: when.Aim, Unchecked: when.Unchecked, OrderOnly: when.OrderOnly, Pool: when.Pool, unusable: map[string]string{}}
+	s := Space{Catalogue: c, Aim: when.Aim, Unchecked: when.Unchecked, OrderOnly: when.OrderOnly, Pool: when.Pool, FreeFrame: when.FreeFrame, unusable: map[string]string{}}
 	maskable := !when.NoRun && Maskable(when.Unchecked)
 	if s.Maskable = maskable; maskable && when.Aim == Fast && !when.OrderOnly && len(when.Pool) == 0 {
-		s.Treatments = c.treatments()
+		s.Treatments = c.treatments(nestRows)
 		s.NestOptions = slices.DeleteFunc(slices.Clone(nestOptionRows), func(row OptionRow) bool { return !c.Options[row.Name] })
 	}
 	allChecked := !when.NoRun && len(when.Unchecked) == 0

@@ -1,6 +1,9 @@
 package recipe
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Polly is the name of LLVM's polyhedral optimiser in a recipe, whatever the
 // version in use calls it.
@@ -33,6 +36,9 @@ const (
 	// For filters, whose two short inner loops Polly cannot both move.
 	unrolled = rotated + "loop-unroll-full,sroa,instcombine,simplifycfg,"
 )
+
+// Jamming is the passes that carry out jam hints before the inliner.
+const Jamming = rotated + JamPass
 
 // polly returns options that have Polly take any nest, followed by more.
 func polly(more ...string) (options []string) {
@@ -88,13 +94,30 @@ type Treatment struct {
 }
 
 // treatments returns the rows that c has all passes and options for.
-func (c Catalogue) treatments() (all []Treatment) {
-	for _, row := range nestRows {
+func (c Catalogue) treatments(rows []NestRow) (all []Treatment) {
+	for _, row := range rows {
 		if passes, err := c.Read(row.Passes); err == nil && c.checkOptions(row.Options) == nil {
 			all = append(all, Treatment{Stage{Options: row.Options, Passes: passes.Joined()}, row.Weight})
 		}
 	}
 	return all
+}
+
+// Restructuring returns the most promising treatment that ends in a pass, with some of Polly's options changed.
+func (s Space) Restructuring(pass string, options []string) (Stage, error) {
+	all := s.Catalogue.treatments(nestRows)
+	i := slices.IndexFunc(all, func(t Treatment) bool { return t.Passes.Leaves()[len(t.Passes.Leaves())-1].Name == pass })
+	if i < 0 {
+		return Stage{}, fmt.Errorf("%q is none of %s, loop-interchange, %s and loop-flatten, or this LLVM lacks it", pass, Polly, JamPass)
+	}
+	stage := all[i].Stage
+	for _, option := range options {
+		if !slices.ContainsFunc(nestOptionRows, func(row OptionRow) bool { return "-"+row.Name == option[:min(len(option), 1)]+OptionName(option) }) {
+			return Stage{}, fmt.Errorf("%q is not among Polly's options on the allow-list, such as -polly-default-tile-size=32", option)
+		}
+		stage.Options = WithOption(stage.Options, option)
+	}
+	return stage, nil
 }
 
 // jamsEarly reports whether u has JamPass, and only where no function has been

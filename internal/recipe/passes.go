@@ -67,6 +67,7 @@ var passRows = []PassRow{
 	{Name: "div-rem-pairs", Weights: Weights{0.1, 0.1}},
 	{Name: "float2int", Weights: Weights{0.1, 0.1}},
 	{Name: "loop-load-elim", Weights: Weights{0, 0.3}},
+	{Name: "loop-reduce", Weights: Weights{1, 0.5}}, // every level's code generator runs it
 	{Name: "inline", Weights: Weights{2, 2}},
 	{Name: "argpromotion", Weights: Weights{1, 0.5}},
 	{Name: "function-attrs", Weights: Weights{0.7, 0.5}, Remove: Weights{2, 0.5}},
@@ -94,7 +95,6 @@ var passRows = []PassRow{
 	{Name: "mergereturn", Tier: Experimental, Weights: Weights{0.3, 0}},
 	{Name: "break-crit-edges", Tier: Experimental, Weights: Weights{0.7, 0.2}},
 	{Name: "reg2mem", Tier: Experimental, Weights: Weights{0.5, 0}},
-	{Name: "loop-reduce", Tier: Experimental, Weights: Weights{1, 0.5}},
 	{Name: "dfa-jump-threading", Tier: Experimental, Weights: Weights{0, 6}, Early: true},
 	{Name: "irce", Tier: Experimental, Weights: Weights{0, 0.5}, Early: true},
 	{Name: "loop-versioning-licm", Tier: Experimental, Weights: Weights{0, 2}, Early: true},

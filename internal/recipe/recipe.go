@@ -57,7 +57,7 @@ type Stage struct {
 	Functions  []string // none: all
 	Except     []string
 	Nests      []LoopName // if set, passes that restructure loops reach only these and the loops in them
-	Attributes []string   // given to the selected functions for good: optsize, minsize
+	Attributes []string   // given to the selected functions, or taken from them, for good
 	Options    []string   // these override the unit's
 	Passes     Pipeline
 	Tag        string // as Pass.Tag

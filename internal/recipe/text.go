@@ -172,8 +172,8 @@ func (u Unit) check() error {
 	}
 	for _, s := range u.Stages {
 		for _, attribute := range s.Attributes {
-			if !slices.Contains(SizeAttributes("Oz"), attribute) {
-				return fmt.Errorf("attribute %q: use optsize or minsize", attribute)
+			if !slices.Contains(attributes, attribute) {
+				return fmt.Errorf("attribute %q: use one of %s", attribute, strings.Join(attributes, ", "))
 			}
 		}
 	}

@@ -48,7 +48,7 @@ func Load(text string, settings *search.Settings, print func(line string)) (sear
 			keywords = append(keywords, starlark.Tuple{starlark.String(name), value})
 		}
 	}
-	return settings.Finish(search.Plan{Content: text, New: search.Walking(func(w *search.Walk) error {
+	return settings.Finish(search.Plan{Content: text, WantsLoops: true, New: search.Walking(func(w *search.Walk) error {
 		_, err := starlark.Call(s.thread(), function, starlark.Tuple{newStudy(w)}, keywords)
 		if errors.Is(err, errOver) {
 			return nil

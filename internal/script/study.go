@@ -74,6 +74,7 @@ func newStudy(w *search.Walk) starlark.Value {
 			return list(cross(w.Editor, a.Sequence, b.Sequence)), err
 		})
 	}
+	s.defineCode()
 	s.define("choice", s.choice)
 	s.define("measure", s.measure)
 	s.define("measure_all", s.measureAll)
@@ -90,61 +91,69 @@ func (s study) choice(c call) (starlark.Value, error) {
 	return from.Index(s.Random.IntN(from.Len())), nil
 }
 
-func (s study) measure(c call) (starlark.Value, error) {
+// candidate is an argument that is a sequence or a recipe.
+type candidate struct {
+	study
+	recipe.Recipe
+}
+
+// Unpack is starlark.Unpacker.
+func (c *candidate) Unpack(value starlark.Value) (err error) {
+	if t, ok := value.(*treated); ok {
+		c.Recipe = t.recipe()
+		return nil
+	}
 	var one sequence
-	if err := c.unpack("sequence", &one); err != nil {
+	if err := one.Unpack(value); err != nil {
+		return err
+	} else if len(one.Sequence) > c.Editor.MaxLength {
+		return fmt.Errorf("it has %d items, and --max-length is %d", len(one.Sequence), c.Editor.MaxLength)
+	}
+	c.Recipe, err = c.Frame.Recipe(one.Sequence)
+	return err
+}
+
+func (s study) measure(c call) (starlark.Value, error) {
+	one := candidate{study: s}
+	if err := c.unpack("candidate", &one); err != nil {
 		return nil, err
 	}
-	scores, err := s.scores(c, []recipe.Sequence{one.Sequence})
-	if err != nil {
-		return nil, err
-	}
-	return scores[0], nil
+	results, err := s.try(c, one.Recipe)
+	return number(results[0].Score), err
 }
 
 func (s study) measureAll(c call) (starlark.Value, error) {
 	var given starlark.Iterable
-	if err := c.unpack("sequences", &given); err != nil {
+	if err := c.unpack("candidates", &given); err != nil {
 		return nil, err
 	}
-	var all []recipe.Sequence
+	var all []recipe.Recipe
 	for value := range starlark.Elements(given) {
-		var one sequence
+		one := candidate{study: s}
 		if err := one.Unpack(value); err != nil {
-			return nil, fmt.Errorf("measure_all takes a list of sequences: %w", err)
+			return nil, fmt.Errorf("measure_all: candidate %d: %w", len(all), err)
 		}
-		all = append(all, one.Sequence)
+		all = append(all, one.Recipe)
 	}
-	scores, err := s.scores(c, all)
+	results, err := s.try(c, all...)
+	scores := make([]starlark.Value, len(results))
+	for i, r := range results {
+		scores[i] = number(r.Score)
+	}
 	return starlark.NewList(scores), err
 }
 
-func (s study) scores(c call, all []recipe.Sequence) (values []starlark.Value, err error) {
-	for _, one := range all {
-		if len(one) > s.Editor.MaxLength {
-			return nil, fmt.Errorf("a sequence has %d items, and --max-length is %d", len(one), s.Editor.MaxLength)
-		}
-	}
-	tried := s.Tried()
-	scores, err := s.Measure(search.Batch{Sequences: all, Interest: &metric.Worst})
-	for _, score := range scores {
-		values = append(values, number(score))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return values, s.measured(c, tried)
-}
-
-// measured gives a script that has made progress more steps, and ends one whose study is over.
-func (s study) measured(c call, before int) error {
+// try gives a script that has made progress more steps, and ends one whose study is over.
+func (s study) try(c call, recipes ...recipe.Recipe) ([]search.Result, error) {
+	before := s.Tried()
+	results := s.Try(recipes, search.Request{Interest: &metric.Worst})
 	if s.Tried() > before {
 		c.thread.SetMaxExecutionSteps(c.thread.ExecutionSteps() + mostSteps)
 	}
 	if !s.Going() {
-		return errOver
+		return results, errOver
 	}
-	return nil
+	return results, nil
 }
 
 // number returns a score as one figure, lower being better. One that breaks a limit is worse than any that does not.

@@ -52,18 +52,36 @@ const patience = 250
 func newAuto(setup Setup) Strategy {
 	if setup.Noise > 0 {
 		return newGenerations(setup)
+	} else if setup.Objective.Static && !setup.Objective.Maximise && len(setup.Functions) > 0 {
+		return newLayers(setup)
 	}
-	a := &auto{Setup: setup, moves: newMoves(setup), seen: map[uint64]bool{}}
+	return newClimb(setup, newMoves(setup))
+}
+
+func newClimb(setup Setup, m *moves) *auto {
+	a := &auto{Setup: setup, moves: m, seen: map[uint64]bool{}}
 	for _, r := range setup.Starts {
 		a.urgent = append(a.urgent, &point{recipe: a.moves.prepare(r), role: start})
 	}
 	a.present = a.urgent[0]
-	if usual := a.moves.usual(a.present.recipe); usual.Identity() != a.present.recipe.Identity() {
-		a.urgent = slices.Insert(a.urgent, 1, &point{recipe: usual, role: start})
+	for _, least := range usualWeights {
+		if usual := a.moves.usual(a.present.recipe, least); usual.Identity() != a.present.recipe.Identity() {
+			a.urgent = slices.Insert(a.urgent, 1, &point{recipe: usual, role: start})
+		}
 	}
 	a.best = &point{recipe: a.present.recipe, result: Result{Score: metric.Worst}}
 	a.settled = a.best
 	return a
+}
+
+// starting reports whether some start is still to be proposed.
+func (a *auto) starting() bool { return len(a.urgent) > 0 && a.urgent[0].role == start }
+
+// rebase goes on from the best recipe, whose result something else has changed. No request may be open.
+func (a *auto) rebase(result Result) {
+	a.best = &point{recipe: a.best.recipe, result: result}
+	a.settled, a.present, a.urgent, a.stalled = a.best, a.best, nil, 0
+	clear(a.seen)
 }
 
 func (a *auto) Propose(float64) (Request, bool) {

@@ -59,7 +59,9 @@ func (m *moves) mayHold(s recipe.Stage, name string) bool {
 	if m.fast && s.Tag != hotStage {
 		return s.Tag == inlineStage && !m.focused() && row.Tier == recipe.StandardTier
 	}
-	if masked := len(s.Except)+len(s.Functions) > 0; masked {
+	if len(s.Attributes) > 0 && len(s.Passes) == 0 {
+		return false
+	} else if masked := len(s.Except)+len(s.Functions) > 0; masked {
 		// Only function passes leave masked functions alone.
 		return row.Tier == recipe.Experimental || m.space.Catalogue.Passes[name][0] >= recipe.FunctionKind
 	}
@@ -246,7 +248,7 @@ func (m *moves) shift(u recipe.Unit) edit {
 // repeat runs a stretch of the standard passes once more, at the end: the first
 // time, all those up to the end of the inliner.
 func (m *moves) repeat(u recipe.Unit, first bool) edit {
-	source := u.Stages[0].Passes
+	source := u.Stages[max(0, slices.IndexFunc(u.Stages, func(s recipe.Stage) bool { return len(s.Passes) > 0 }))].Passes
 	from, to := 0, len(source.Leaves())
 	if !first && to > 0 {
 		from = m.random.IntN(to)

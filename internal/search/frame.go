@@ -1,6 +1,7 @@
 package search
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -52,6 +53,30 @@ func (f *Frame) Move(s recipe.Sequence) (_ recipe.Recipe, err error) {
 	u := f.base.Units[0]
 	u.Stages, err = f.stages(s)
 	return f.base.WithUnit(0, u), err
+}
+
+// Stage returns one that gives a sequence of function passes and their options to some
+// functions, or to the checked ones among them if a pass is experimental.
+func (f *Frame) Stage(s recipe.Sequence, functions []string) (stage recipe.Stage, err error) {
+	var u recipe.Unit
+	for i := 0; i < len(s) && err == nil; i++ {
+		if recipe.IsSetting(s[i]) {
+			u, err = f.set(u, s[i])
+			continue
+		}
+		var passes recipe.Pipeline
+		if passes, err = f.read(s[i]); err == nil && !passes.OnFunctions() {
+			err = fmt.Errorf("%s works on more than one function at a time, so it cannot be given to some", s[i])
+		}
+		stage.Passes = append(stage.Passes, passes...)
+	}
+	if len(u.Codegen)+len(u.Loops) > 0 {
+		return stage, errors.New("the code generator's options hold for a whole file, so they cannot be given to some functions")
+	}
+	experimental := stage.Passes.IsExperimental()
+	stage.Passes, stage.Options = stage.Passes.Joined(), u.Options
+	stage.Functions = slices.DeleteFunc(slices.Clone(functions), func(name string) bool { return experimental && slices.Contains(f.space.Unchecked, name) })
+	return stage, err
 }
 
 func (f *Frame) read(item string) (passes recipe.Pipeline, err error) {

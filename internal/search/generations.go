@@ -55,6 +55,11 @@ func newGenerations(setup Setup) Strategy {
 		g.add(&plan{edits: levers, fresh: levers})
 	}
 	g.add(&plan{})
+	for i := 0; i < len(g.starts) && setup.Tight && len(setup.Focus) == 0; i++ {
+		for _, hot := range [][]string{g.Hot.Treated, hotNames(setup.Functions, 0.15)} {
+			g.add(&plan{start: i, edits: []edit{g.moves.coldSmall(hot)}})
+		}
+	}
 	// A profile misleads LLVM about loops that Polly makes, and may about others.
 	other := slices.IndexFunc(g.starts, func(r recipe.Recipe) bool { return (r.Profile == "") != (g.starts[0].Profile == "") })
 	if other = max(other, min(1, len(g.starts)-1)); other > 0 {

@@ -90,7 +90,7 @@ func (g genetic) first(w *Walk) (all []recipe.Sequence) {
 }
 
 func measureAll(w *Walk, sequences []recipe.Sequence) (members []member, err error) {
-	scores, err := w.Measure(Batch{Sequences: sequences, Interest: &metric.Worst})
+	scores, err := w.measure(batch{Sequences: sequences, Interest: &metric.Worst})
 	for i, score := range scores {
 		members = append(members, member{sequences[i], score})
 	}

@@ -17,7 +17,7 @@ func planInsertion(s *Settings, _ Library, p *Plan) {
 			gained = false
 			for i := 0; i < len(w.Editor.Pool) && len(present) < w.Editor.MaxLength && w.Going(); i++ {
 				tries := insertions(present, w.Editor.Pool[i])
-				scores, err := w.Measure(Batch{tries, new(score), func(yield func(recipe.Sequence) bool) {
+				scores, err := w.measure(batch{tries, new(score), func(yield func(recipe.Sequence) bool) {
 					for _, forms := range w.Editor.Pool[i+1:] {
 						if slices.ContainsFunc(insertions(present, forms), func(s recipe.Sequence) bool { return !yield(s) }) {
 							return

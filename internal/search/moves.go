@@ -89,6 +89,9 @@ func newMoves(setup Setup) *moves {
 		add(8, shift)
 		add(5, m.repeat)
 	}
+	if !setup.Objective.Static {
+		m.addFunctionMoves(setup)
+	}
 	for _, mv := range m.all {
 		if mv.prior >= openingWeight {
 			m.opening = append(m.opening, mv)
@@ -115,14 +118,14 @@ func (m *moves) levers(r recipe.Recipe) (edits []edit) {
 	return edits
 }
 
-// usualWeight is the least weight of an option that helps on most programs.
-const usualWeight = 7
+// usualWeights are the least weights of an option that helps on most programs, and on many.
+var usualWeights = []float64{7, 6}
 
 // usual returns r with all such options at once, which is a good guess when there
 // is time for few candidates.
-func (m *moves) usual(r recipe.Recipe) recipe.Recipe {
+func (m *moves) usual(r recipe.Recipe, least float64) recipe.Recipe {
 	for _, row := range m.space.Options {
-		if row.Weights[m.space.Aim] >= usualWeight && row.Tier == recipe.StandardTier {
+		if row.Weights[m.space.Aim] >= least && row.Tier == recipe.StandardTier {
 			r, _ = m.setOption(r.Units[0], row, true).on(r)
 		}
 	}

@@ -15,10 +15,11 @@ const Auto = "auto"
 
 // Plan is a strategy with its settings.
 type Plan struct {
-	Spec     string   // as --strategy takes it
-	Settings []string // the names of those that it has
-	Content  string   // of the files that it has read
-	New      func(Setup) Strategy
+	Spec       string   // as --strategy takes it
+	Settings   []string // the names of those that it has
+	Content    string   // of the files that it has read
+	WantsLoops bool     // in its Setup, with the shares of the time
+	New        func(Setup) Strategy
 	// Enumerate, if set, must be done before the strategy starts.
 	Enumerate *Enumeration
 }

@@ -17,8 +17,9 @@ type Request struct {
 	Recipe recipe.Recipe
 	Cutoff metric.Score // a candidate that cannot beat this need not be run
 	// Interest, if set, is a worse score up to which an estimate is still wanted.
-	Interest *metric.Score
-	Survey   bool // it wants the seconds in each loop, and no score
+	Interest   *metric.Score
+	Survey     bool // it wants the seconds in each loop, and no score
+	ByFunction bool // it wants the size of each function too
 	// Ahead, if set, guesses the requests to come, the likeliest first, so that idle
 	// cores can build them. It holds only until the next result.
 	Ahead iter.Seq[recipe.Recipe]
@@ -26,10 +27,11 @@ type Request struct {
 
 // Result answers a Request.
 type Result struct {
-	Score    metric.Score // metric.Worst after a failure; only a bound or an estimate unless Complete
-	Complete bool
-	Object   string        // equal for equal code; "" if it did not compile
-	Values   metric.Values // of a survey: seconds, by the text of a loop's name
+	Score     metric.Score // metric.Worst after a failure; only a bound or an estimate unless Complete
+	Complete  bool
+	Object    string        // equal for equal code; "" if it did not compile
+	Values    metric.Values // of a survey: seconds, by the text of a loop's name
+	Functions metric.Values // bytes, by name
 }
 
 // Strategy proposes candidates. Several requests may be open at once, and each
@@ -53,11 +55,15 @@ type Setup struct {
 	Objective metric.Objective
 	// Unoptimised is the objective's value at -O0.
 	Unoptimised float64
-	Noise       float64  // a gain below this share of the cost means nothing; 0 for an exact objective
-	Estimated   bool     // some metric of the goal is noisy
-	Hot         hot.Map  // as much of it as the scope allows; empty unless the aim is speed
-	Focus       []string // with --function: the only functions whose treatment may change
-	Window      int      // how many requests may be open at once
+	Noise       float64    // a gain below this share of the cost means nothing; 0 for an exact objective
+	Estimated   bool       // some metric of the goal is noisy
+	Hot         hot.Map    // as much of it as the scope allows; empty unless the aim is speed
+	Focus       []string   // with --function: the only functions whose treatment may change
+	Functions   []Function // none at module scope
+	Loops       []Loop     // if the Plan wants them
+	Tight       bool       // both size and time count
+	Fixed       []string   // those of them that get no treatment of their own
+	Window      int        // how many requests may be open at once
 	Random      *rand.Rand
 	// Distinct lists the sequences that an enumeration has found, if the Plan asks for one.
 	Distinct iter.Seq[recipe.Sequence]

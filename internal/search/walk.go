@@ -30,6 +30,9 @@ type Walk struct {
 	best    metric.Score
 
 	began, spent float64
+
+	successor Strategy
+	over      func(recipe.Recipe) recipe.Recipe
 }
 
 // mostRepeats ends a strategy that has run out of new sequences.
@@ -58,7 +61,9 @@ func (w *Walk) Propose(spent float64) (Request, bool) {
 	if w.spent = spent; len(w.open) == 0 {
 		w.resume()
 	}
-	if len(w.waiting) == 0 {
+	if w.successor != nil {
+		return w.fromSuccessor(spent)
+	} else if len(w.waiting) == 0 {
 		return Request{}, false
 	}
 	request := w.waiting[0]
@@ -68,6 +73,10 @@ func (w *Walk) Propose(spent float64) (Request, bool) {
 
 // Observe is part of Strategy.
 func (w *Walk) Observe(result Result) {
+	if w.successor != nil {
+		w.successor.Observe(result)
+		return
+	}
 	result.Values = nil
 	w.known[w.open[0]], w.open = result, w.open[1:]
 	if result.Complete && result.Score.Better(w.best) {
@@ -90,16 +99,16 @@ func (w *Walk) Spent() float64 { return max(0, min(1, (w.spent-w.began)/max(1e-9
 // Tried returns how many different candidates have been asked for.
 func (w *Walk) Tried() int { return len(w.known) }
 
-// Batch says what to measure.
-type Batch struct {
+// batch says what to measure.
+type batch struct {
 	Sequences []recipe.Sequence
 	// Interest, if set, is a score from which on all are as bad as each other.
 	Interest *metric.Score
 	Ahead    iter.Seq[recipe.Sequence] // as in Request
 }
 
-// Measure returns the scores of a batch.
-func (w *Walk) Measure(b Batch) ([]metric.Score, error) {
+// measure returns the scores of a batch.
+func (w *Walk) measure(b batch) ([]metric.Score, error) {
 	recipes := make([]recipe.Recipe, len(b.Sequences))
 	for i, s := range b.Sequences {
 		var err error
@@ -159,9 +168,9 @@ func (w *Walk) guesses(ahead iter.Seq[recipe.Sequence]) iter.Seq[recipe.Recipe] 
 	}
 }
 
-// measureOne is Measure for one sequence.
+// measureOne is measure for one sequence.
 func (w *Walk) measureOne(s recipe.Sequence, interest metric.Score, ahead iter.Seq[recipe.Sequence]) (metric.Score, error) {
-	scores, err := w.Measure(Batch{[]recipe.Sequence{s}, &interest, ahead})
+	scores, err := w.measure(batch{[]recipe.Sequence{s}, &interest, ahead})
 	if err != nil {
 		return metric.Worst, err
 	}
@@ -173,17 +182,17 @@ func (w *Walk) sample(sequences iter.Seq[recipe.Sequence]) error {
 	next, stop := iter.Pull(sequences)
 	defer stop()
 	for more := true; more && w.Going(); {
-		var batch []recipe.Sequence
-		for s := recipe.Sequence(nil); more && len(batch) < 8*w.Window; {
+		var some []recipe.Sequence
+		for s := recipe.Sequence(nil); more && len(some) < 8*w.Window; {
 			if s, more = next(); more {
-				batch = append(batch, s)
+				some = append(some, s)
 			}
 		}
 		tried := w.Tried()
-		if _, err := w.Measure(Batch{Sequences: batch}); err != nil {
+		if _, err := w.measure(batch{Sequences: some}); err != nil {
 			return err
 		} else if w.Tried() == tried {
-			w.repeats += len(batch)
+			w.repeats += len(some)
 		}
 	}
 	return nil

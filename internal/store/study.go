@@ -7,10 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
+	"strings"
 	"time"
 
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/recipe"
 )
 
@@ -82,11 +85,18 @@ func (s *Study) Save() error {
 	return nil
 }
 
+// functionMark starts the keys, among the metrics, of the sizes of functions.
+const functionMark = "@"
+
 func (s *Study) insert(tx *sql.Tx, e Evaluation) error {
 	var packed bytes.Buffer
 	s.packer.Reset(&packed)
 	_, err := s.packer.Write(e.Recipe)
-	metrics, metricsErr := json.Marshal(e.Values)
+	values := maps.Clone(e.Values)
+	for name, size := range e.Functions {
+		values[functionMark+name] = size
+	}
+	metrics, metricsErr := json.Marshal(values)
 	if err := errors.Join(err, metricsErr, s.packer.Close()); err != nil {
 		return err
 	}
@@ -121,6 +131,14 @@ func (s *Study) Evaluations(from, limit int) ([]Evaluation, error) {
 		}
 		if err != nil {
 			return nil, s.store.explain(err)
+		}
+		for key, size := range e.Values {
+			if name, ok := strings.CutPrefix(key, functionMark); ok {
+				if delete(e.Values, key); e.Functions == nil {
+					e.Functions = metric.Values{}
+				}
+				e.Functions[name] = size
+			}
 		}
 		if f.Class != eval.OK {
 			e.Failure = &f

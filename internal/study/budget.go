@@ -11,7 +11,7 @@ import (
 
 // What comes after the search may take these shares of the budget.
 const (
-	cleaningShare      = 0.15
+	cleaningShare      = 0.07
 	noisyCleaningShare = 0.03 // there, cleaning cannot gain
 	raceShare          = 0.11
 	holdoutShare       = 0.05

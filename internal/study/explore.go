@@ -50,10 +50,13 @@ func (s *study) explore(ctx context.Context) (err error) {
 		open = s.fill(strategy, open, s.spent)
 		for _, a := range open[queue.Len():] {
 			if s.Evaluations == 0 || s.ledger.Evaluations+queue.Len() < s.Evaluations {
-				queue.Ask(eval.Job{Program: s.eval.Key(), Recipe: a.Recipe, Cutoff: a.Cutoff, Interest: a.Interest, Rival: s.rival(), Survey: a.Survey})
+				queue.Ask(eval.Job{Program: s.eval.Key(), Recipe: a.Recipe, Cutoff: a.Cutoff, Interest: a.Interest, Rival: s.rival(), Survey: a.Survey, ByFunction: a.ByFunction})
 			}
 		}
 		if len(open) == 0 {
+			if s.Strategy.Spec != search.Auto {
+				s.notes = append(s.notes, "the strategy came to its end, or to no new sequence, before the budget did")
+			}
 			break
 		}
 		queue.Expect(open[len(open)-1].Ahead)
@@ -98,7 +101,7 @@ func (s *study) fill(strategy search.Strategy, open []asked, spent func(number i
 }
 
 func observe(strategy search.Strategy, r eval.Result) {
-	strategy.Observe(search.Result{Score: r.Score, Complete: r.Complete, Object: r.Object, Values: r.Values})
+	strategy.Observe(search.Result{Score: r.Score, Complete: r.Complete, Object: r.Object, Values: r.Values, Functions: r.Functions})
 }
 
 // note records a fresh result and does what it calls for.

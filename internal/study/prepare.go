@@ -11,6 +11,7 @@ import (
 
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/hot"
+	"github.com/passtune/passtune/internal/ir"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/recipe"
@@ -19,6 +20,11 @@ import (
 
 // usesLevers reports whether the search is for speed, with more than pass order.
 func (s *study) usesLevers() bool { return !s.Objective.Exact && !s.OrderOnly }
+
+// needsHot reports whether the strategy asks where the time goes.
+func (s *study) needsHot() bool {
+	return s.usesLevers() || !s.Eval.NoRun && s.Scope != Module && (s.Strategy.WantsLoops || s.goal.Timed() || !s.Objective.Static)
+}
 
 func (s *study) anyUsesLevers() bool {
 	return !s.OrderOnly && slices.ContainsFunc(s.Objectives(), func(o metric.Objective) bool { return !o.Exact })
@@ -49,7 +55,7 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 		s.coverage, err = s.eval.Coverage(both, levels)
 		return err
 	})
-	findHot := s.usesLevers() && !resumed
+	findHot := s.needsHot() && !resumed
 	if findHot {
 		g.Go(func() (err error) {
 			samples, err = s.eval.Samples(both, s.baselines[s.baseline].Recipe)
@@ -70,6 +76,7 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 		return err
 	}
 	when := recipe.Conditions{Aim: recipe.Small, Unchecked: s.coverage.Unchecked, OrderOnly: s.OrderOnly, Resilient: s.goal.OfResilience(), Pool: s.Pool}
+	when.FreeFrame = !slices.Contains(s.eval.Program.Flags, "-fomit-frame-pointer") && !slices.ContainsFunc(s.coverage.Modules, func(m ir.Module) bool { return !m.FreeFrame() })
 	when.IROnly = !s.goal.Timed() && !s.goal.Has(metric.Size)
 	if !s.Objective.Exact {
 		when.Aim, s.search.Noise, s.search.Hot = recipe.Fast, race.Margin, s.inScope()
@@ -85,6 +92,10 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 	s.search.Baseline, s.search.Window = s.baselineScore(), s.Window
 	s.search.Objective, s.search.Estimated, s.search.MaxLength = s.Objective, s.goal.Noisy(), s.MaxLength
 	s.search.Unoptimised = s.setup.Baselines[recipe.Levels[0]][s.Objective.Name]
+	s.search.Functions, s.search.Tight = s.functions(), s.isTight()
+	if s.search.Loops, err = s.loops(ctx, levels[0]); err != nil {
+		return err
+	}
 	if when.Spare {
 		s.search.Focus = s.search.Hot.Treated
 	}
@@ -92,6 +103,11 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 		return err
 	}
 	return s.startFromOwn(ctx)
+}
+
+// isTight reports whether hot and cold functions should go different ways.
+func (s *study) isTight() bool {
+	return s.goal.Has(metric.Size) && s.goal.Timed() && !s.OrderOnly && s.Scope != Module
 }
 
 // sparesOthers reports whether the tuned code has time outside --function, which a
@@ -160,5 +176,8 @@ func (s *study) startLevels() []string {
 	if s.usesLevers() && len(s.Limits) == 0 && levels[0] != "O3" {
 		levels[1] = "O3"
 	}
-	return levels[:2]
+	if levels = levels[:2]; s.isTight() && !slices.Contains(levels, "O3") { // with its cold functions small
+		levels = append(levels, "O3")
+	}
+	return levels
 }

@@ -285,12 +285,15 @@ func (s *study) key(ctx context.Context) (string, error) {
 	if s.Strategy.Content+s.Start+s.Pool.String() != "" || s.MaxLength > 0 {
 		key = key.With(s.Strategy.Content, s.Start, s.Pool.String(), fmt.Sprint(s.MaxLength))
 	}
-	if s.anyUsesLevers() {
+	if s.anyUsesLevers() || s.Strategy.WantsLoops {
 		loops, err := s.eval.LoopsKey(ctx)
 		if err != nil {
 			return "", err
 		}
 		key = key.With(loops, string(s.Scope), fmt.Sprint(s.NoProfile))
+	}
+	if s.Scope == Module && !s.anyUsesLevers() {
+		key = key.With(string(s.Scope))
 	}
 	for _, l := range s.Limits {
 		key = key.With(l.Text)

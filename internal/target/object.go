@@ -55,26 +55,12 @@ func (o Object) Code() memo.Key {
 // Content hashes the loaded sections and what their relocations refer to, so unlike Code it
 // tells apart calls of different functions. It is the same from the engine and from clang.
 func (o Object) Content() memo.Key {
-	symbols, places := o.symbols(), []string{}
-	for _, s := range o.file.Sections {
-		if s.Type != elf.SHT_RELA && s.Type != elf.SHT_REL || int(s.Info) >= len(o.file.Sections) || !loaded(o.file.Sections[s.Info]) {
-			continue
+	var places []string
+	for _, r := range o.relocations(o.symbols()) {
+		if elf.ST_BIND(r.symbol.Info) == elf.STB_LOCAL && int(r.symbol.Section) < len(o.file.Sections) {
+			r.symbol.Name, r.addend = o.file.Sections[r.symbol.Section].Name, r.addend+int64(r.symbol.Value)
 		}
-		data, _ := s.Data()
-		for entry := range slices.Chunk(data, int(max(1, s.Entsize))) {
-			// The symbol's number is the upper part of the second word.
-			word, number := 4, uint64(o.file.ByteOrder.Uint32(entry[4:])>>8)
-			if o.file.Class == elf.ELFCLASS64 {
-				word, number = 8, o.file.ByteOrder.Uint64(entry[8:])>>32
-			}
-			if number > 0 && number <= uint64(len(symbols)) {
-				symbol := symbols[number-1]
-				if elf.ST_BIND(symbol.Info) == elf.STB_LOCAL && int(symbol.Section) < len(o.file.Sections) {
-					symbol.Name = fmt.Sprint(o.file.Sections[symbol.Section].Name, "+", symbol.Value)
-				}
-				places = append(places, s.Name+string(entry[:word])+string(entry[2*word:])+symbol.Name)
-			}
-		}
+		places = append(places, fmt.Sprintln(o.file.Sections[r.section].Name, r.offset, r.symbol.Name, r.addend))
 	}
 	slices.Sort(places)
 	return o.Code().With(places...)

@@ -1,0 +1,1 @@
+#include "/usr/share/duktape/duktape.c"

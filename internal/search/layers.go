@@ -1,0 +1,210 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/recipe"
+)
+
+// layers is auto for size at function scope. A recipe has three layers: what holds for the
+// whole module, which functions are inlined, and what each function gets afterwards. They
+// take turns, each with the others held still.
+type layers struct {
+	Setup
+	stateless
+	moves    *moves
+	module   *auto
+	inlining *inlining
+	treating *treating
+	turns    []turn       // the first is under way
+	round    int          // the length of the module's turn
+	before   metric.Score // when it began
+	asked    int          // in this turn
+
+	best    Result // of the three as they were last checked
+	pending []func(Result)
+	// Since that check:
+	trials   int
+	checking bool
+	checked  string // the identity of its recipe
+}
+
+type turn struct {
+	layer layer // nil: the module's
+	most  int   // requests
+}
+
+// layer changes many functions in one build, and credits each change with the size of the
+// functions that it reaches.
+type layer interface {
+	resume(sizes metric.Values)
+	// trial returns a recipe to build and what takes its result, or false if it has none now.
+	trial() (recipe.Recipe, func(Result), bool)
+	// verdict returns what keeps or drops the gains so far, once they have been checked.
+	verdict() func(result Result, keep bool)
+}
+
+func newLayers(setup Setup) *layers {
+	if setup.Tight { // a trial takes no time, so it must not touch what does
+		setup.Fixed = slices.Concat(setup.Fixed, hotNames(setup.Functions, 0))
+	}
+	l := &layers{Setup: setup, moves: newMoves(setup)}
+	l.begin(firstRound)
+	// These compare the starts and settle the attributes, on which all else depends.
+	l.turns = []turn{{nil, 0}, {l.treating, firstRound}}
+	if setup.Baseline.Cost < smallProgram {
+		l.turns, l.round = append(l.turns, turn{nil, aloneTurn}), growth*firstRound
+	}
+	return l
+}
+
+// begin starts from the standard levels, with nothing in the other layers.
+func (l *layers) begin(round int) {
+	l.module, l.round, l.best, l.before = newClimb(l.Setup, l.moves), round, Result{Score: metric.Worst}, metric.Worst
+	for _, start := range l.module.urgent {
+		if r, ok := l.moves.coldSmall(hotNames(l.Functions, 0)).on(start.recipe); ok && l.Tight {
+			l.module.urgent = append(l.module.urgent, &point{recipe: r, role: start.role})
+		}
+	}
+	l.inlining = newInlining(l.Setup, func(decisions []decision) recipe.Recipe {
+		return l.compose(l.module.best.recipe, decisions, l.treating.state)
+	})
+	l.treating = newTreating(l.moves, l.Setup, func(s state) recipe.Recipe { return l.compose(l.module.best.recipe, l.inlining.decisions, s) })
+}
+
+// Rounds grow, so that the course is good whenever the budget ends it. The inner layers come to
+// fit the module's so well that it cannot move. So after a long round with less than leastGain
+// the search begins anew, and the module's layer then climbs alone for a while. On a small
+// program, whose candidates are cheap, it does that at the start too.
+const (
+	firstRound, longRound, growth = 20, 180, 3
+	aloneTurn, smallProgram       = 400, 8000 // requests, bytes
+	leastGain                     = 0.01
+)
+
+// advance begins the next turn.
+func (l *layers) advance() {
+	if l.turns, l.asked = l.turns[1:], 0; len(l.turns) == 0 {
+		if l.round > longRound && !l.best.Score.Better(l.before.Eased(-leastGain)) {
+			l.begin(longRound)
+			l.moves.forget()
+			l.treating.turns++
+			l.turns = []turn{{nil, 3 * aloneTurn}}
+			return
+		}
+		l.turns = []turn{{l.inlining, l.round}, {nil, l.round}, {l.treating, 3 * l.round / 2}}
+		if l.round >= longRound {
+			l.turns = []turn{{l.inlining, l.round}, {l.treating, l.round}, {nil, l.round}}
+		}
+		l.round, l.before = min(l.round*growth, growth*longRound), l.best.Score
+	}
+	if next := l.turns[0].layer; next == nil {
+		l.module.rebase(l.best)
+	} else {
+		next.resume(l.best.Functions)
+		l.checked = l.with(l.module.best.recipe).Identity()
+	}
+}
+
+func (l *layers) compose(r recipe.Recipe, decisions []decision, s state) recipe.Recipe {
+	u := l.treating.over(r.Units[0], s)
+	for _, d := range decisions {
+		u = u.WithAttribute(d.attribute, d.callee)
+	}
+	return r.WithUnit(0, u)
+}
+
+func (l *layers) with(r recipe.Recipe) recipe.Recipe {
+	return l.compose(r, l.inlining.decisions, l.treating.state)
+}
+
+func (l *layers) Propose(float64) (Request, bool) {
+	const turns = 8 // more than a round and a new beginning
+	for range turns {
+		next := l.fromLayer
+		if l.turns[0].layer == nil {
+			next = l.fromModule
+		}
+		if request, ok := next(); ok || len(l.pending) > 0 || !l.sound() {
+			return request, ok
+		}
+		l.advance()
+	}
+	return Request{}, false
+}
+
+// sound reports whether there is a build that works and keeps to the limits. The other layers need one.
+func (l *layers) sound() bool { return l.best.Complete && l.best.Score.Excess == 0 }
+
+func (l *layers) ask(request Request, then func(Result)) (Request, bool) {
+	request.ByFunction, l.pending = true, append(l.pending, then)
+	l.asked++
+	return request, true
+}
+
+func (l *layers) fromModule() (Request, bool) {
+	most := l.turns[0].most
+	if l.asked >= most && !l.module.starting() && (l.sound() || l.asked <= len(l.pending)+1 && len(l.pending) > 0) || len(l.pending) >= max(1, min(l.Window, max(4, l.round/8))) {
+		return Request{}, false
+	}
+	request, ok := l.module.Propose(0)
+	if !ok {
+		return request, false
+	}
+	request.Recipe = l.with(request.Recipe)
+	return l.ask(request, func(result Result) {
+		l.module.Observe(result)
+		l.best = l.module.best.result
+	})
+}
+
+// A trial's result holds only for functions that have not changed since it was planned, so
+// a quarter of the window is used. Gains are checked together after so many trials.
+const checkEvery = 5
+
+func (l *layers) fromLayer() (Request, bool) {
+	if len(l.pending) >= max(1, l.Window/4) {
+		return Request{}, false
+	}
+	if l.trials >= checkEvery {
+		if request, ok := l.check(); ok {
+			return request, true
+		}
+	}
+	if l.asked < l.turns[0].most {
+		if r, then, ok := l.turns[0].layer.trial(); ok {
+			return l.ask(Request{Recipe: r, Cutoff: metric.Unbeatable}, func(result Result) {
+				l.trials++
+				then(result)
+			})
+		}
+	}
+	return l.check()
+}
+
+// check asks for the whole recipe, if that is new: sizes may not add up, and nothing has been run.
+func (l *layers) check() (Request, bool) {
+	r := l.with(l.module.best.recipe)
+	identity := r.Identity()
+	if l.checking || identity == l.checked {
+		return Request{}, false
+	}
+	verdict := l.turns[0].layer.verdict()
+	l.trials, l.checking, l.checked = 0, true, identity
+	return l.ask(Request{Recipe: r, Cutoff: l.best.Score.Eased(1e-9)}, func(result Result) {
+		keep := result.Complete && !l.best.Score.Better(result.Score)
+		if verdict(result, keep); keep {
+			l.best = result
+		} else {
+			l.checked = l.with(l.module.best.recipe).Identity()
+		}
+		l.checking = false
+	})
+}
+
+func (l *layers) Observe(result Result) {
+	then := l.pending[0]
+	l.pending = l.pending[1:]
+	then(result)
+}
