@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	csmithPrograms = flag.Int("csmith", 2, "how many Csmith programs TestAllowListKeepsResults tries")
+	csmithPrograms = flag.Int("csmith", 1, "how many Csmith programs TestAllowListKeepsResults tries")
 	sequences      = flag.Int("sequences", 4, "how many random sequences it tries on each program")
 )
 

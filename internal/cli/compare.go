@@ -149,7 +149,10 @@ func programIn(folder string, given *cobra.Command, clangFlags []string) (p comp
 	if err = errors.Join(cmd.ParseFlags(line), os.Chdir(p.Dir)); err == nil {
 		err = own.completeStudy(cmd, cmd.Flags().Args())
 	}
-	p.Name, p.Config = filepath.Base(p.Dir), own.study
+	p.Name, p.Config = filepath.Clean(folder), own.study
+	if filepath.IsAbs(folder) || strings.HasPrefix(p.Name, ".") {
+		p.Name = filepath.Base(p.Dir)
+	}
 	return p, errors.Join(err, os.Chdir(home))
 }
 
@@ -224,7 +227,7 @@ func checkComparison(c compare.Config) error {
 	for _, p := range c.Programs {
 		switch own := p.Config; {
 		case seen[p.Name]:
-			return fmt.Errorf("two programs are called %s", p.Name)
+			return fmt.Errorf("two programs are called %s; name each once, by a path that starts below the current folder", p.Name)
 		case len(own.Others) > 0:
 			return errors.New("compare takes one objective; hold the others with --limit")
 		case own.Objective.String() != first.Objective.String() || own.Budget != first.Budget || own.Evaluations != first.Evaluations:
@@ -233,6 +236,13 @@ func checkComparison(c compare.Config) error {
 		seen[p.Name] = true
 	}
 	return nil
+}
+
+func resultOf(s compare.Summary) string {
+	if s.Ratio == nil {
+		return fmt.Sprint(s.Unmet, " missed the limits")
+	}
+	return change(s.Ratio.Mean, 1)
 }
 
 func printComparison(to io.Writer, r *compare.Result, folder string) error {
@@ -250,24 +260,24 @@ func printComparison(to io.Writer, r *compare.Result, folder string) error {
 	for _, s := range r.Strategies {
 		fmt.Fprintf(table, "%-*s\t", width, s.Name)
 		for _, name := range programs {
-			fmt.Fprintf(table, "%s\t", change(s.ByProgram[name].Ratio.Mean, 1))
+			fmt.Fprintf(table, "%s\t", resultOf(s.ByProgram[name]))
 		}
 		interval, found := "-", "-"
-		if i := s.Ratio.Interval; i != nil {
-			interval = change(i[0], 1) + " to " + change(i[1], 1)
+		if s.Ratio != nil && s.Ratio.Interval != nil {
+			interval = change(s.Ratio.Interval[0], 1) + " to " + change(s.Ratio.Interval[1], 1)
 		}
 		if s.Found != nil {
 			found = change(s.Found.Mean, 1)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%.0f\t\n", change(s.Ratio.Mean, 1), interval, found, s.Evaluations)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%.0f\t\n", resultOf(s.Summary), interval, found, s.Evaluations)
 	}
 	_ = table.Flush() // into memory
 	each := fmt.Sprintf("%g s", r.Budget)
 	if r.Evaluations > 0 {
 		each = count(r.Evaluations, "evaluation", "evaluations")
 	}
-	fmt.Fprintf(&out, "\nChange in %s against the best standard build after %s, over %s on LLVM %s; lower is better.\n",
-		r.Objective, each, count(r.Seeds, "seed", "seeds"), r.LLVM)
+	fmt.Fprintf(&out, "\nChange in %s against the best standard build after %s, over %s; lower is better.\n",
+		r.Objective, each, count(r.Seeds, "seed", "seeds"))
 	out.WriteString("A result is never worse than that build. Own best is what the search found, even if it is.\n")
 	fmt.Fprintf(&out, "Wrote %s/{%s}\n", filepath.Join(folder, study.CompareFolder),
 		strings.Join([]string{compare.ResultFile, compare.SummaryFile, compare.StudiesFile, compare.CurvesFile, compare.ChartFile}, ","))

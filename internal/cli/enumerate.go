@@ -35,7 +35,7 @@ func enumerateCommand() *cobra.Command {
 		Use:   "enumerate [flags] FILE... [-- CLANG-FLAGS]",
 		Short: "Count the distinct programs among all sequences of some groups of passes",
 		Long: "Find every distinct program that a sequence of groups of passes gives, with the shortest sequence for each.\n" +
-			"Nothing is run. 'tune --strategy exhaustive' in the same --out then measures them without enumerating again.",
+			"Nothing is run. 'tune --strategy exhaustive' with the same --objective and --out then measures them\nwithout enumerating again.",
 		Example: "  passtune enumerate --groups groups.txt --max-length 4 kernel.c",
 		RunE:    n.run,
 	}
@@ -47,7 +47,8 @@ func enumerateCommand() *cobra.Command {
 	f.StringVar(&n.level, "level", "", "the `level` of the front end and code generator (default O3, or Oz for size)")
 	f.StringVar(&n.out, "out", defaultOut, "the output `folder`; an enumeration in it is gone on from")
 	n.register(cmd)
-	showOnly(cmd, "groups", "k", "max-length", "ir-only", "level", "out", "llvm", "jobs", "json")
+	f.Lookup("objective").Usage = "the `metric` that a later study will have; it only chooses the level"
+	showOnly(cmd, "groups", "k", "max-length", "ir-only", "level", "objective", "out", "llvm", "jobs", "json")
 	return cmd
 }
 

@@ -95,7 +95,9 @@ func (p Program) tune(ctx context.Context, folder *output.Folder, key string, sh
 		if err == nil {
 			result, err = study.Tune(ctx, c, show)
 		}
-		if err != nil {
+		if errors.Is(err, study.ErrUnmet) {
+			return Study{Program: p.Name, Strategy: c.Strategy.Spec, Seed: c.Seed, Folder: name, Unmet: true, Curve: []Point{}}, nil
+		} else if err != nil {
 			return Study{}, err
 		}
 	}

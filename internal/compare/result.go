@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -43,7 +44,8 @@ type Strategy struct {
 
 // Summary is the geometric means of some studies.
 type Summary struct {
-	Ratio       Mean    `json:"ratio"`
+	Unmet       int     `json:"unmet"`       // studies in which no build keeps to the limits
+	Ratio       *Mean   `json:"ratio"`       // nil if there are any
 	Found       *Mean   `json:"found"`       // nil if some search found no candidate that works
 	Evaluations float64 `json:"evaluations"` // their plain mean
 }
@@ -61,8 +63,11 @@ func where(studies []Study, keep func(Study) bool) []Study {
 func sumUp(c Config, studies []Study) *Result {
 	first := c.Programs[0].Config
 	r := &Result{
-		Format: 1, LLVM: studies[0].llvm, Objective: first.Objective.String(), Budget: first.Budget.Seconds(), Evaluations: first.Evaluations,
+		Format: 1, Objective: first.Objective.String(), Budget: first.Budget.Seconds(), Evaluations: first.Evaluations,
 		Seeds: c.Seeds, Studies: studies,
+	}
+	for _, s := range studies {
+		r.LLVM = cmp.Or(r.LLVM, s.llvm)
 	}
 	for _, p := range c.Programs {
 		r.Programs = append(r.Programs, p.Name)
@@ -91,7 +96,10 @@ func summarise(studies []Study, seeds int) (s Summary) {
 		}
 		return Mean{math.Exp(i.Mean), &[2]float64{math.Exp(i.Low), math.Exp(i.High)}}
 	}
-	if s.Ratio = mean(func(s Study) float64 { return s.Ratio }); !slices.ContainsFunc(studies, func(s Study) bool { return s.Found == 0 }) {
+	if s.Unmet = len(where(studies, func(s Study) bool { return s.Unmet })); s.Unmet == 0 {
+		s.Ratio = new(mean(func(s Study) float64 { return s.Ratio }))
+	}
+	if !slices.ContainsFunc(studies, func(s Study) bool { return s.Found == 0 }) {
 		s.Found = new(mean(func(s Study) float64 { return s.Found }))
 	}
 	for _, study := range studies {
@@ -125,10 +133,10 @@ func line(cells ...any) (texts []string) {
 }
 
 func (r *Result) write(folder *output.Folder) error {
-	summary := [][]string{{"strategy", "program", "ratio", "low", "high", "found", "found_low", "found_high", "evaluations"}}
+	summary := [][]string{{"strategy", "program", "ratio", "low", "high", "found", "found_low", "found_high", "evaluations", "unmet"}}
 	for _, s := range r.Strategies {
 		add := func(program string, of Summary) {
-			summary = append(summary, line(slices.Concat([]any{s.Name, program}, of.Ratio.cells(), of.Found.cells(), []any{of.Evaluations})...))
+			summary = append(summary, line(slices.Concat([]any{s.Name, program}, of.Ratio.cells(), of.Found.cells(), []any{of.Evaluations, of.Unmet})...))
 		}
 		for _, name := range r.Programs {
 			add(name, s.ByProgram[name])
@@ -138,7 +146,12 @@ func (r *Result) write(folder *output.Folder) error {
 	studies := [][]string{{"strategy", "program", "seed", "baseline", "baseline_value", "value", "ratio", "found", "evaluations", "seconds", "folder"}}
 	curves := [][]string{{"strategy", "program", "seed", "evaluation", "seconds", "ratio"}}
 	for _, s := range r.Studies {
-		studies = append(studies, line(s.Strategy, s.Program, s.Seed, s.Baseline, s.Base, s.Value, s.Ratio, s.Found, s.Evaluations, s.Seconds, s.Folder))
+		row := line(s.Strategy, s.Program, s.Seed, s.Baseline, s.Base, s.Value, s.Ratio, s.Found, s.Evaluations, s.Seconds, s.Folder)
+		if studies = append(studies, row); s.Unmet {
+			clear(row[3 : len(row)-1])
+		} else if s.Found == 0 {
+			row[7] = ""
+		}
 		for _, p := range s.Curve {
 			curves = append(curves, line(s.Strategy, s.Program, s.Seed, p.Evaluation, p.Seconds, p.Ratio))
 		}

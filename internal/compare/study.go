@@ -17,6 +17,7 @@ type Study struct {
 	Strategy    string  `json:"strategy"`
 	Seed        uint64  `json:"seed"`
 	Folder      string  `json:"folder"`
+	Unmet       bool    `json:"unmet,omitempty"` // no build keeps to the limits, so there are no figures
 	Baseline    string  `json:"baseline"`
 	Base        float64 `json:"baseline_value"`
 	Value       float64 `json:"value"` // of the delivered build

@@ -77,7 +77,7 @@ func Run(ctx context.Context, e *eval.Evaluator, c Config) (g *Graph, reused int
 	defer x.Close()
 	g = &Graph{Format: format, Key: x.Key().With(fmt.Sprint(c.IROnly)).String(), States: []State{{Key: "front end", Path: []int{}}}}
 	for _, folder := range []string{c.Folder.Path, cmp.Or(c.From, c.Folder.Path)} {
-		if earlier := load(folder); earlier.Key == g.Key && earlier.Format == format && len(earlier.States) > len(g.States) {
+		if earlier := load(folder, g.Key); earlier.Key == g.Key && earlier.Format == format && len(earlier.States) > len(g.States) {
 			g, reused = &earlier, len(earlier.States)-1
 		}
 	}

@@ -18,27 +18,29 @@ const (
 	ResultFile    = "enumeration.json"
 	ProgramsFile  = "programs.csv"
 	SequencesFile = "sequences.txt"
-	statesFile    = "states.json"
+	statesFolder  = "states" // has a file for each program, groups and level
 )
 
 // Writes reports whether a file in an output folder is an enumeration's.
 func Writes(name string) bool {
-	return slices.Contains([]string{ResultFile, ProgramsFile, SequencesFile, statesFile}, name)
+	return slices.Contains([]string{ResultFile, ProgramsFile, SequencesFile, statesFolder}, name)
 }
 
 // CheckFolder refuses a folder in which files of these names are someone else's.
 func CheckFolder(f *output.Folder) error {
 	for _, name := range []string{ResultFile, ProgramsFile, SequencesFile} {
-		if f.Has(name) && !f.Has(statesFile) {
+		if f.Has(name) && !f.Has(statesFolder) {
 			return fmt.Errorf("%s is not passtune's, and would be replaced; choose another folder with --out", filepath.Join(f.Path, name))
 		}
 	}
 	return nil
 }
 
+func statesFile(key string) string { return filepath.Join(statesFolder, key+".json") }
+
 // load returns what a folder holds, if that can be read. It can always be found again.
-func load(folder string) (g Graph) {
-	text, _ := os.ReadFile(filepath.Join(folder, statesFile))
+func load(folder, key string) (g Graph) {
+	text, _ := os.ReadFile(filepath.Join(folder, statesFile(key)))
 	if json.Unmarshal(text, &g) != nil {
 		return Graph{}
 	}
@@ -51,7 +53,7 @@ func (g *Graph) save(f *output.Folder) error {
 	if err != nil {
 		return err
 	}
-	return f.Write(output.File{Name: statesFile, Data: text})
+	return f.Write(output.File{Name: statesFile(g.Key), Data: text})
 }
 
 // Publish writes a report, and the programs that it counts.

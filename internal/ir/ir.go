@@ -149,7 +149,7 @@ var (
 // naked, and no inline assembly names a register that some target uses for it.
 func (m Module) FreeFrame() bool {
 	return !bytes.Contains(m.text, []byte(`"frame-pointer"=`)) && !slices.ContainsFunc(m.Functions, func(f Function) bool { return f.Has("naked") }) &&
-		!(bytes.Contains(m.text, []byte(" asm ")) && slices.ContainsFunc(inlineAssembly.FindAll(m.text, -1), frameRegister.Match))
+		(!bytes.Contains(m.text, []byte(" asm ")) || !slices.ContainsFunc(inlineAssembly.FindAll(m.text, -1), frameRegister.Match))
 }
 
 // FromO0 reports whether clang made the module at -O0, where it marks every

@@ -149,8 +149,9 @@ func (p *Program) Has(language Language) bool {
 
 // Env returns what the compiler needs in its environment.
 func (p *Program) Env() []string {
+	env := []string{"PWD=" + p.Dir} // debug information names it, and rebuild.sh follows links too
 	if _, set := os.LookupEnv("SOURCE_DATE_EPOCH"); set {
-		return nil
+		return env
 	}
-	return []string{fmt.Sprint("SOURCE_DATE_EPOCH=", p.Epoch)}
+	return append(env, fmt.Sprint("SOURCE_DATE_EPOCH=", p.Epoch))
 }

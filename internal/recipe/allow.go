@@ -93,12 +93,7 @@ func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) 
 		if when.Resilient {
 			row.Weights, row.Remove = row.Weights.forResilience(resilientInserts[row.Name]), row.Remove.forResilience(resilientRemovals[row.Name])
 		}
-		switch _, exists := c.Passes[row.Name]; {
-		case !exists || row.Since > when.Major:
-			s.unusable[row.Name] = "this LLVM lacks it, or it is not deterministic there"
-		case row.Tier == Experimental && (!maskable || row.Unmaskable && !allChecked):
-			s.unusable[row.Name] = "it is experimental, and would reach code that no workload checks"
-		}
+		s.unusable[row.Name] = row.whyUnusable(c, when.Major, maskable, allChecked)
 		if !s.InPool(row.Name) {
 			row.Weights = Weights{}
 		} else if len(s.Pool) > 0 {
@@ -137,6 +132,16 @@ func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) 
 		err = s.Check(pool)
 	}
 	return s, err
+}
+
+func (row PassRow) whyUnusable(c Catalogue, major int, maskable, allChecked bool) string {
+	switch _, exists := c.Passes[row.Name]; {
+	case !exists || row.Since > major:
+		return "this LLVM lacks it, or it is not deterministic there"
+	case row.Tier == Experimental && (!maskable || row.Unmaskable && !allChecked):
+		return "it is experimental, and would reach code that no workload checks"
+	}
+	return ""
 }
 
 // InPool reports whether the user's pool, if there is one, has a pass.

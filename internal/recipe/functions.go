@@ -28,9 +28,10 @@ func (s Space) Attributes(level string) (all []string) {
 	if s.FreeFrame {
 		all = append(all, FramePointer)
 	}
-	if level == "Oz" {
+	switch level {
+	case "Oz":
 		all = append(all, Without+"minsize")
-	} else if level == "Os" {
+	case "Os":
 		all = append(all, "minsize")
 	}
 	return append(all, noTailCalls)

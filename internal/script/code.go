@@ -114,7 +114,9 @@ func (s study) functions(wanted names) ([]string, error) {
 		all = append(all, f.Name)
 	}
 	for _, name := range wanted {
-		if !slices.Contains(all, name) {
+		if len(all) == 0 {
+			return nil, errors.New("with --scope module, no function gets a treatment of its own")
+		} else if !slices.Contains(all, name) {
 			return nil, fmt.Errorf("there is no function %q%s", name, suggest.Hint(name, all))
 		}
 	}

@@ -30,8 +30,8 @@ type script struct {
 }
 
 // Load checks a script and returns its plan. The function's parameters after the first are its settings.
-func Load(text string, settings *search.Settings, print func(line string)) (search.Plan, error) {
-	s := script{settings.Strategy, text, print}
+func Load(text string, settings *search.Settings, show func(line string)) (search.Plan, error) {
+	s := script{settings.Strategy, text, show}
 	dialect := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
 	globals, err := starlark.ExecFileOptions(dialect, s.thread(), s.name, text, starlark.StringDict{"math": math.Module})
 	if err != nil {
@@ -85,8 +85,10 @@ func readSetting(settings *search.Settings, key string, usual starlark.Value) st
 
 func (s script) thread() *starlark.Thread {
 	thread := &starlark.Thread{
-		Print:      func(_ *starlark.Thread, line string) { s.print(line) },
-		OnMaxSteps: func(t *starlark.Thread) { t.Cancel("it has run for 100 million steps without measuring anything new") },
+		Print: func(_ *starlark.Thread, line string) { s.print(line) },
+		OnMaxSteps: func(t *starlark.Thread) {
+			t.Cancel("at this line or in a loop after it, it has run for 100 million steps without measuring anything new")
+		},
 	}
 	thread.SetMaxExecutionSteps(mostSteps)
 	return thread

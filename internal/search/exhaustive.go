@@ -8,7 +8,10 @@ import (
 )
 
 // The lengths of sequences of groups: that of Ahmed and Ismail, and the most.
-const DefaultGroups, MostGroups = 6, 32
+const (
+	DefaultGroups = 6
+	MostGroups    = 32
+)
 
 // MostClusters is more than -O3 has passes.
 const MostClusters = 64

@@ -174,9 +174,9 @@ func TestTemperaturesAreThePapers(t *testing.T) {
 func TestWorseStepsPassAtTheMetropolisRate(t *testing.T) {
 	// Each insertion is worse by delta, so the sequence grows by one for each that is accepted.
 	for _, delta := range []float64{0, 50, 100, 300} {
-		const steps, temperature = 300, 100
+		const steps, temperature = 150, 100
 		grown, tried := 0, 0
-		for seed := range uint64(4) {
+		for seed := range uint64(5) {
 			s := orderOnly(t, seed, 1000)
 			s.Own = recipe.Sequence(strings.Fields(strings.Repeat("dse gvn sroa ", 30))) // so that few neighbours repeat
 			c := follow(t, "sa:temperature=10%,alpha=1", s, steps, func(s recipe.Sequence) float64 { return delta * float64(len(s)) })

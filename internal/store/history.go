@@ -37,11 +37,12 @@ func (s *Store) BestRecipes() (recipes []recipe.Recipe, err error) {
 		var best sql.NullInt64
 		err := s.db.QueryRow(`SELECT id, dictionary, (SELECT number FROM evaluations WHERE study = id AND status = 'ok'
 			ORDER BY complete DESC, excess, cost LIMIT 1) FROM studies WHERE id > ? ORDER BY id`, study.id).Scan(&study.id, &study.dictionary, &best)
-		if errors.Is(err, sql.ErrNoRows) {
+		switch {
+		case errors.Is(err, sql.ErrNoRows):
 			return recipes, nil
-		} else if err != nil {
+		case err != nil:
 			return nil, s.explain(err)
-		} else if !best.Valid {
+		case !best.Valid:
 			continue
 		}
 		c, err := study.Cleaned()

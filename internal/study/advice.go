@@ -46,9 +46,12 @@ func (s *study) advice(r *Result) (notes []string) {
 	if len(s.Until) > 0 && s.ledger.Evaluations == 0 && s.done() {
 		add("-%s already meets --until, so nothing was searched", r.Baseline)
 	}
-	if s.pace == eval.Minimal {
+	switch {
+	case s.pace == eval.Minimal:
 		add("%s", s.tooLong())
-	} else if r.Search.Evaluations == 0 && r.Complete && !s.done() {
+	case s.exhausted:
+		add("the strategy came to its end, or to no new sequence, before the budget did")
+	case r.Search.Evaluations == 0 && r.Complete && !s.done():
 		add("the budget left no time to search; try --budget %s", (3*(time.Since(s.began)+s.confirmationTime())).Truncate(10*time.Second)+10*time.Second)
 	}
 	return notes

@@ -63,8 +63,8 @@ func (s *study) enumerate(ctx context.Context) error {
 	}
 	if reused > 0 {
 		s.notes = append(s.notes, fmt.Sprintf("an earlier enumeration gave %d of the %d states", reused, len(g.States)-1))
-	} else if want.From != "" {
-		s.notes = append(s.notes, want.From+" holds no enumeration of this program with these groups and this level")
+	} else if want.From != "" || s.folder.Has(enumerate.ResultFile) {
+		s.notes = append(s.notes, fmt.Sprintf("no earlier enumeration was of this code with these groups at -%s, the objective's level", c.Moves[0].Units[0].Level))
 	}
 	s.search.Distinct = g.Distinct(c.Length, length, byIR)
 	return nil

@@ -54,9 +54,7 @@ func (s *study) explore(ctx context.Context) (err error) {
 			}
 		}
 		if len(open) == 0 {
-			if s.Strategy.Spec != search.Auto {
-				s.notes = append(s.notes, "the strategy came to its end, or to no new sequence, before the budget did")
-			}
+			s.exhausted = s.Strategy.Spec != search.Auto
 			break
 		}
 		queue.Expect(open[len(open)-1].Ahead)

@@ -2,6 +2,7 @@ package study
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -93,6 +94,9 @@ func (s *study) fallBack(ctx context.Context) (*eval.Build, error) {
 	return nil, err
 }
 
+// ErrUnmet ends a study that has nothing to deliver.
+var ErrUnmet = errors.New("no build was confirmed to keep to the limits")
+
 // unmet explains that nothing keeps to the limits.
 func (s *study) unmet() error {
 	nearest := s.leader().Values
@@ -100,7 +104,7 @@ func (s *study) unmet() error {
 	for _, l := range s.goal.Limits {
 		lines = append(lines, fmt.Sprintf("  %s: the bound is %s, and the nearest build has %s", l.Text, l.Format(l.Bound), l.Format(nearest[l.Name])))
 	}
-	return fmt.Errorf("no build was confirmed to keep to the limits\n%s\nRelax them, or go on searching with a larger --budget.", strings.Join(lines, "\n"))
+	return fmt.Errorf("%w\n%s\nRelax them, or go on searching with a larger --budget.", ErrUnmet, strings.Join(lines, "\n"))
 }
 
 // cleaningWindow is small, since each removal outdates the requests that are open.

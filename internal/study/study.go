@@ -121,6 +121,7 @@ type study struct {
 	search    search.Setup
 	ledger    ledger
 	notes     []string
+	exhausted bool // the strategy has nothing more to ask
 	isLeg     bool // it is one search toward a front, and delivers nothing
 
 	delivered      metric.Score  // of what the folder holds
