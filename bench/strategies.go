@@ -136,7 +136,7 @@ func printContest(programs []program, studies map[string][]compare.Study) {
 	for i, own := range studies["auto"] {
 		rival := slices.MinFunc(blind, func(a, b string) int { return cmp.Compare(studies[a][i].Ratio, studies[b][i].Ratio) })
 		each = append(each, studies[rival][i].Ratio)
-		reached = append(reached, own.Program+" "+whenReached(own, studies[rival][i].Ratio))
+		reached = append(reached, programs[i].name+" "+whenReached(own, studies[rival][i].Ratio))
 	}
 	gain := func(ratio float64) float64 { return 100 * (1 - ratio) }
 	fmt.Printf("\n- auto gains %.1f%%; %s, the best of %v, %.1f%%; their best on each program, %.1f%%\n",

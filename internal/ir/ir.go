@@ -17,7 +17,7 @@ type Function struct {
 	Static     bool     // its name means nothing outside the module
 	Borrowed   bool     // available_externally: the body is only there to be inlined
 	// Portable says that its body may stand in any caller: no other definition can replace it,
-	// and all functions of the module are for the same CPU.
+	// it has no section of its own, and all functions of the module are for the same CPU.
 	Portable bool
 	Size     int // in lines
 
@@ -89,7 +89,7 @@ func Parse(text []byte) Module {
 				Name:     unquote(group(definedName, line)),
 				Static:   strings.HasPrefix(line, "define internal ") || strings.HasPrefix(line, "define private "),
 				Borrowed: strings.HasPrefix(line, "define available_externally "),
-				Portable: !strings.HasPrefix(line, "define weak ") && !strings.HasPrefix(line, "define linkonce "),
+				Portable: !strings.HasPrefix(line, "define weak ") && !strings.HasPrefix(line, "define linkonce ") && !strings.Contains(line, ` section "`),
 				start:    offset - len(line), body: offset, entry: number + 1,
 			}
 			if list, ok := strings.CutPrefix(previous, "; Function Attrs: "); ok {
@@ -98,8 +98,9 @@ func Parse(text []byte) Module {
 		}
 		previous = line
 	}
+	interposable := bytes.Contains(text, []byte(`!"SemanticInterposition", i32 1`))
 	for i := range m.Functions {
-		m.Functions[i].Portable = m.Functions[i].Portable && len(cpus) < 2
+		m.Functions[i].Portable = m.Functions[i].Portable && len(cpus) < 2 && !interposable
 	}
 	m.Loops = md.loops(m.Functions)
 	return m

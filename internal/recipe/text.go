@@ -61,7 +61,7 @@ type stageFile struct {
 	Nests      []LoopName `toml:"nests,omitempty"`
 	Attributes []string   `toml:"attributes,omitempty"`
 	Options    []string   `toml:"options,omitempty,multiline"`
-	Passes     string     `toml:"passes,multiline"`
+	Passes     string     `toml:"passes,omitempty,multiline"`
 }
 
 // MarshalText returns r as recipe.toml holds it. JSON carries the same text.
@@ -73,7 +73,11 @@ func (r Recipe) MarshalText() ([]byte, error) {
 			unit.Loops = append(unit.Loops, l.file())
 		}
 		for _, s := range u.Stages {
-			unit.Stages = append(unit.Stages, stageFile{s.Functions, s.Except, s.Nests, s.Attributes, s.Options, s.Passes.indented("  ") + "\n"})
+			stage := stageFile{s.Functions, s.Except, s.Nests, s.Attributes, s.Options, ""}
+			if len(s.Passes) > 0 || len(s.Attributes) == 0 {
+				stage.Passes = s.Passes.indented("  ") + "\n"
+			}
+			unit.Stages = append(unit.Stages, stage)
 		}
 		file.Units = append(file.Units, unit)
 	}
