@@ -43,7 +43,7 @@ func (l *library) plan(spec string) (p search.Plan, err error) {
 	if err != nil {
 		return p, err
 	}
-	if strings.HasSuffix(settings.Strategy, script.Suffix) {
+	if strings.EqualFold(filepath.Ext(settings.Strategy), script.Suffix) {
 		text, err := readText(settings.Strategy, maxConfigBytes)
 		if err == nil {
 			p, err = script.Load(text, settings, func(line string) { fmt.Fprintln(os.Stderr, line) })
