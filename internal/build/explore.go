@@ -63,43 +63,45 @@ func (x *Explorer) Key() memo.Key {
 	return key
 }
 
-// Look is what tells a state's program from others.
-type Look struct {
-	IR     memo.Key // of its text, without the names of values
-	Object target.Object
-}
-
-// Step makes a move, and then looks at the state if wanted says so. The object is left
-// out unless generate is set.
-func (x *Explorer) Step(ctx context.Context, from State, move int, generate bool, wanted func(State) bool) (to State, look Look, err error) {
+// Step makes a move. If wanted says so, it also returns a hash of the new state's text, without
+// the names of values.
+func (x *Explorer) Step(ctx context.Context, from State, move int, wanted func(State) bool) (to State, ir memo.Key, err error) {
 	b := x.b
 	w := <-b.workers
 	defer func() { b.workers <- w }()
 	w.held = memo.Key{} // reading resets the attributes of intrinsics, so every move starts with it
-	executor, units := w.executor(b.mode), x.moves[move]
+	executor := w.executor(b.mode)
 	for i, at := range from {
-		for _, s := range units[i].stages {
+		for _, s := range x.moves[move][i].stages {
 			if at, err = executor.optimise(ctx, at, s, b.limits(x.Root[i])); err != nil {
-				return nil, look, err
+				return nil, ir, err
 			}
 		}
 		to = append(to, at)
 	}
 	if !wanted(to) {
-		return to, look, nil
+		return to, ir, nil
 	}
-	objects := make([][]byte, len(to))
 	for i := 0; i < len(to) && err == nil; i++ {
 		var text []byte
-		if text, err = executor.print(ctx, to[i], b.limits(x.Root[i])); err == nil && generate {
-			objects[i], err = b.generate(ctx, executor, b.mode, to[i], units[i], b.limits(x.Root[i]))
+		text, err = executor.print(ctx, to[i], b.limits(x.Root[i]))
+		ir = ir.With(splice.TextKey(text).String())
+	}
+	return to, ir, err
+}
+
+// Object generates a state's code.
+func (x *Explorer) Object(ctx context.Context, s State) (_ target.Object, err error) {
+	b := x.b
+	w := <-b.workers
+	defer func() { b.workers <- w }()
+	objects := make([][]byte, len(s))
+	for i, at := range s {
+		if objects[i], err = b.generate(ctx, w.executor(b.mode), b.mode, at, x.moves[0][i], b.limits(x.Root[i])); err != nil {
+			return target.Object{}, err
 		}
-		look.IR = look.IR.With(splice.TextKey(text).String())
 	}
-	if err == nil && generate {
-		look.Object, err = b.combined(ctx, objects)
-	}
-	return to, look, err
+	return b.combined(ctx, objects)
 }
 
 func (x *Explorer) path(key string, module int) string {

@@ -102,13 +102,14 @@ func (b *Builder) lower(ctx context.Context, r recipe.Recipe, probes Probes) ([]
 func (b *Builder) lowerStages(ctx context.Context, m module, treatment recipe.Unit) ([]stage, error) {
 	var lowered []stage
 	var functions []ir.Function
+	var canHaveParts bool
 	for _, s := range treatment.Stages {
 		if functions == nil && len(s.Functions)+len(s.Except)+len(s.Attributes) > 0 {
 			text, err := b.text(ctx, m.plain())
 			if err != nil {
 				return nil, err
 			}
-			functions = slices.Clone(text.Functions)
+			functions, canHaveParts = slices.Clone(text.Functions), b.canHaveParts(text.Functions)
 		}
 		l := stage{options: slices.Concat(b.program.Machine.Optimiser, treatment.OptionsOf(s)), steps: b.tc.Spell(s.Passes).Steps()}
 		if l.stock = len(s.Nests) > 0; s.Passes.Has(recipe.Polly) {
@@ -122,15 +123,15 @@ func (b *Builder) lowerStages(ctx context.Context, m module, treatment recipe.Un
 				l.steps[i] = "require<profile-summary>," + step
 			}
 		}
-		valued := slices.DeleteFunc(slices.Clone(s.Attributes), func(a string) bool { return !strings.Contains(a, "=") })
-		if len(valued) > 0 {
+		var valued []string
+		if s.Attributes, valued = splitValued(s.Attributes); len(valued) > 0 {
 			lowered = withPart(lowered, part{Options: l.options, Set: valued}, s, functions)
-			if s.Attributes = slices.DeleteFunc(slices.Clone(s.Attributes), func(a string) bool { return slices.Contains(valued, a) }); len(s.Attributes)+len(s.Passes) == 0 {
+			if len(s.Attributes)+len(s.Passes) == 0 {
 				continue
 			}
 		}
 		inRow := len(lowered) > 0 && lowered[len(lowered)-1].parts != nil
-		if (inRow || len(s.Functions)+len(s.Except) > 0) && s.Passes.OnFunctions() && len(s.Attributes) == 0 && !l.stock && b.canHaveParts(functions) {
+		if (inRow || len(s.Functions)+len(s.Except) > 0) && s.Passes.OnFunctions() && len(s.Attributes) == 0 && !l.stock && canHaveParts {
 			lowered = withPart(lowered, part{Options: l.options, Passes: recipe.JoinSteps(l.steps), Except: len(s.Functions) == 0}, s, functions)
 			continue
 		}
@@ -149,4 +150,16 @@ func (b *Builder) lowerStages(ctx context.Context, m module, treatment recipe.Un
 		lowered = []stage{{steps: []string{"no-op-module"}}}
 	}
 	return lowered, nil
+}
+
+// splitValued sets apart the attributes of the form KEY=VALUE.
+func splitValued(attributes []string) (plain, valued []string) {
+	for _, attribute := range attributes {
+		if strings.Contains(attribute, "=") {
+			valued = append(valued, attribute)
+		} else {
+			plain = append(plain, attribute)
+		}
+	}
+	return plain, valued
 }

@@ -79,8 +79,10 @@ func (w *worker) optimise(ctx context.Context, in state, s stage, limits Limits)
 	return out, nil
 }
 
+// print reads the state anew, which resets the attributes that passes give to intrinsics. The
+// options stay, since changing them takes as long.
 func (w *worker) print(ctx context.Context, in state, limits Limits) ([]byte, error) {
-	answer, err := w.call(ctx, optimising, request{Task: printTask, Bitcode: in.bitcode}, limits)
+	answer, err := w.call(ctx, optimising, request{Task: printTask, Bitcode: in.bitcode, Options: w.heldOptions}, limits)
 	return answer.Data, err
 }
 

@@ -131,7 +131,7 @@ func programIn(folder string, given *cobra.Command, clangFlags []string) (p comp
 			values = list.GetSlice()
 		}
 		for _, value := range values {
-			if path, _ := filepath.Abs(value); (f.Name == "pool" || f.Name == "llvm") && isFile(path) {
+			if path, _ := filepath.Abs(value); (f.Name == "pool" || f.Name == "llvm") && exists(path) {
 				value = path
 			}
 			line = append(line, "--"+f.Name+"="+value)
@@ -156,7 +156,7 @@ func programIn(folder string, given *cobra.Command, clangFlags []string) (p comp
 	return p, errors.Join(err, os.Chdir(home))
 }
 
-func isFile(path string) bool {
+func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }

@@ -86,9 +86,9 @@ func Run(ctx context.Context, e *eval.Evaluator, c Config) (g *Graph, reused int
 			return nil, 0, err
 		}
 	}
-	w := walker{Config: c, x: x, g: g, index: map[string]int{}}
+	w := walker{Config: c, x: x, g: g, index: map[string]int{}, firstWith: map[string]int{}}
 	for i, s := range g.States {
-		w.index[s.Key] = i
+		w.index[s.Key], w.firstWith[s.IR] = i, cmp.Or(w.firstWith[s.IR], i)
 		w.looks.Store(s.Key, s)
 	}
 	err = w.walk(ctx)
@@ -97,10 +97,11 @@ func Run(ctx context.Context, e *eval.Evaluator, c Config) (g *Graph, reused int
 
 type walker struct {
 	Config
-	x     *build.Explorer
-	g     *Graph
-	index map[string]int // of states, by key
-	looks sync.Map       // key → State, stored by the first to reach it
+	x         *build.Explorer
+	g         *Graph
+	index     map[string]int // of states, by key
+	firstWith map[string]int // likewise, by IR
+	looks     sync.Map       // key → State, stored by the first to reach it
 }
 
 func (w *walker) walk(ctx context.Context) error {
@@ -127,20 +128,26 @@ func (w *walker) walk(ctx context.Context) error {
 	}
 }
 
+// arrival is where a move has led.
+type arrival struct {
+	State
+	modules build.State
+}
+
 // expand makes every move from some states on all cores, and then adds the results in order.
 func (w *walker) expand(ctx context.Context, open []int) error {
 	n := len(w.Moves)
-	reached := make([]State, n*len(open))
-	g, ctx := errgroup.WithContext(ctx)
+	reached := make([]arrival, n*len(open))
+	g, moving := errgroup.WithContext(ctx)
 	g.SetLimit(w.Jobs)
 	for i, parent := range open {
 		s := w.g.States[parent]
-		from := sync.OnceValues(func() (build.State, error) { return w.restore(ctx, s) })
+		from := sync.OnceValues(func() (build.State, error) { return w.restore(moving, s) })
 		for move := range n {
 			g.Go(func() error {
 				state, err := from()
 				if err == nil {
-					reached[i*n+move], err = w.step(ctx, state, move, len(s.Path)+1 < w.Length)
+					reached[i*n+move], err = w.step(moving, state, move, len(s.Path)+1 < w.Length)
 				}
 				return err
 			})
@@ -149,42 +156,80 @@ func (w *walker) expand(ctx context.Context, open []int) error {
 	if err := g.Wait(); err != nil {
 		return err
 	}
-	for i, s := range reached {
-		parent := open[i/n]
-		at, seen := w.index[s.Key]
-		if !seen || s.Key == "" {
-			if look, ok := w.looks.Load(s.Key); ok && s.Key != "" {
-				s = look.(State)
-			}
-			s.Path = append(slices.Clone(w.g.States[parent].Path), i%n)
-			at, w.index[s.Key], w.g.States = len(w.g.States), len(w.g.States), append(w.g.States, s)
+	for i, a := range reached {
+		if look, ok := w.looks.Load(a.Key); ok && a.Key != "" {
+			reached[i].State = look.(State)
 		}
-		w.g.States[parent].Next = append(w.g.States[parent].Next, at)
+	}
+	if err := w.generate(ctx, reached); err != nil {
+		return err
+	}
+	for i, a := range reached {
+		w.add(a.State, open[i/n], i%n)
 	}
 	return nil
 }
 
-func (w *walker) step(ctx context.Context, from build.State, move int, keep bool) (s State, err error) {
+func (w *walker) add(s State, parent, move int) {
+	at, seen := w.index[s.Key]
+	if !seen || s.Key == "" {
+		at, s.Path = len(w.g.States), append(slices.Clone(w.g.States[parent].Path), move)
+		if twin := w.firstWith[s.IR]; twin == 0 {
+			w.firstWith[s.IR] = at
+		} else if s.IR != "" {
+			s.Failed = w.g.States[twin].Failed
+		}
+		w.index[s.Key], w.g.States = at, append(w.g.States, s)
+	}
+	w.g.States[parent].Next = append(w.g.States[parent].Next, at)
+}
+
+func (w *walker) step(ctx context.Context, from build.State, move int, keep bool) (a arrival, err error) {
 	first := false
-	to, look, err := w.x.Step(ctx, from, move, !w.IROnly, func(to build.State) bool {
-		s.Key = to.Key().String()
-		_, seen := w.looks.LoadOrStore(s.Key, s)
+	to, ir, err := w.x.Step(ctx, from, move, func(to build.State) bool {
+		a.Key = to.Key().String()
+		_, seen := w.looks.LoadOrStore(a.Key, a.State)
 		first = !seen
 		return first
 	})
+	if a.modules, err = to, a.note(err); err != nil || !first {
+		return a, err
+	}
+	a.IR = ir.String()
+	if w.looks.Store(a.Key, a.State); keep {
+		err = w.x.Keep(to)
+	}
+	return a, err
+}
+
+// note makes a failure the state's own, and returns any other error.
+func (s *State) note(err error) error {
 	if f := failure.Of(err); f != nil {
 		s.Failed, err = f.Class, nil
 	}
-	if err != nil || !first {
-		return s, err
+	return err
+}
+
+// generate gives an object to the first state with each new IR, which stands for them all.
+func (w *walker) generate(ctx context.Context, reached []arrival) error {
+	g, ctx := errgroup.WithContext(ctx)
+	g.SetLimit(w.Jobs)
+	begun := map[string]bool{}
+	for i := range reached {
+		a := &reached[i]
+		if w.IROnly || a.Failed != "" || begun[a.IR] || w.firstWith[a.IR] > 0 {
+			continue
+		}
+		begun[a.IR] = true
+		g.Go(func() error {
+			object, err := w.x.Object(ctx, a.modules)
+			if err == nil {
+				a.Object, a.Size = object.Content().String(), object.Size()
+			}
+			return a.note(err)
+		})
 	}
-	if s.IR = look.IR.String(); s.Failed == "" && !w.IROnly {
-		s.Object, s.Size = look.Object.Content().String(), look.Object.Size()
-	}
-	if w.looks.Store(s.Key, s); keep {
-		err = w.x.Keep(to)
-	}
-	return s, err
+	return g.Wait()
 }
 
 // restore returns a state's IR. One from an earlier enumeration is made again.
@@ -194,7 +239,7 @@ func (w *walker) restore(ctx context.Context, s State) (state build.State, err e
 	}
 	state = w.x.Root
 	for i := 0; i < len(s.Path) && err == nil; i++ {
-		state, _, err = w.x.Step(ctx, state, s.Path[i], false, func(build.State) bool { return false })
+		state, _, err = w.x.Step(ctx, state, s.Path[i], func(build.State) bool { return false })
 	}
 	return state, err
 }

@@ -78,10 +78,8 @@ func (e *Evaluator) Baselines(ctx context.Context, goal metric.Goal, pace Pace) 
 		return nil, err
 	}
 	e.key = e.key.With(memo.Sum(linked).String())
-	disagreement := e.agree(ctx, names, goal, pace)
-	// An unsteady program makes levels disagree too, and is the simpler cause.
-	if err := cmp.Or(e.Repeats(ctx), disagreement); err != nil {
-		return nil, err
+	if err := e.agree(ctx, names, goal, pace); err != nil {
+		return nil, cmp.Or(e.Repeats(ctx), err) // an unsteady program makes levels disagree too, and is the simpler cause
 	}
 	// The slowest standard build is the unoptimised one, so this leaves much room.
 	e.workloads.Tighten(3)

@@ -86,5 +86,8 @@ func (e *Evaluator) failsAlone(ctx context.Context, err error) error {
 
 // Repeats refuses a program whose result changes by itself, as one that prints the time.
 func (e *Evaluator) Repeats(ctx context.Context) error {
+	if e.workloads == nil {
+		return nil
+	}
 	return e.workloads.Repeats(ctx, e.reference.Program)
 }

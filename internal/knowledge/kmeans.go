@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -21,7 +20,7 @@ func Cluster(s recipe.Sequence, k int) (groups []Group) {
 	var names, all recipe.Sequence
 	forms := map[string]string{}
 	for _, item := range s {
-		name, _, _ := strings.Cut(item, "<")
+		name := recipe.PassName(item)
 		if all = append(all, name); !slices.Contains(names, name) {
 			names = append(names, name)
 		}

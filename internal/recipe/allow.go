@@ -146,7 +146,12 @@ func (row PassRow) whyUnusable(c Catalogue, major int, maskable, allChecked bool
 
 // InPool reports whether the user's pool, if there is one, has a pass.
 func (s Space) InPool(name string) bool {
-	return len(s.Pool) == 0 || slices.ContainsFunc(s.Pool, func(item string) bool { return item == name || strings.HasPrefix(item, name+"<") })
+	return len(s.Pool) == 0 || slices.ContainsFunc(s.Pool, func(item string) bool { return PassName(item) == name })
+}
+
+// WholeFileOptions returns the options that may reach every function.
+func (s Space) WholeFileOptions() []OptionRow {
+	return slices.DeleteFunc(slices.Clone(s.Options), func(row OptionRow) bool { return row.Tier != StandardTier && len(s.Unchecked) > 0 })
 }
 
 // Check refuses passes that this search may not use.

@@ -56,7 +56,7 @@ func (p Pipeline) OnFunctions() bool {
 
 // functionRows are short runs of passes that make some functions smaller after a level's own,
 // and others larger.
-var functionRows = []NestRow{
+var functionRows = []treatmentRow{
 	{"loop-reduce", nil, 9},
 	{"simplifycfg<hoist-common-insts;sink-common-insts>,instcombine", nil, 8},
 	{"gvn-sink,simplifycfg", nil, 8},

@@ -13,13 +13,8 @@ const Polly = "polly"
 // vectoriser: after it, a forced count gave wrong results on LLVM 19.
 const JamPass = "loop-unroll-and-jam"
 
-// NestRow is a way to restructure a loop nest. All are experimental, and have the
-// same gate as passRows.
-//
-// They run before the level's own loop passes, which hoist loads and carry values
-// in registers until no dependence can be analysed. Kept out because it gave wrong
-// results: -polly-enable-mse.
-type NestRow struct {
+// treatmentRow is a run of passes with its options, for a loop nest or a function.
+type treatmentRow struct {
 	Passes  string
 	Options []string
 	Weight  float64
@@ -55,7 +50,13 @@ func strips(more ...string) []string {
 	return polly(append(more, "vectorizer=stripmine", "prevect-width=16")...)
 }
 
-var nestRows = []NestRow{
+// nestRows are the ways to restructure a loop nest. All are experimental, and have the
+// same gate as passRows.
+//
+// They run before the level's own loop passes, which hoist loads and carry values
+// in registers until no dependence can be analysed. Kept out because it gave wrong
+// results: -polly-enable-mse.
+var nestRows = []treatmentRow{
 	{rotated + Polly, strips("default-tile-size=64"), 10},
 	{hoisted + Polly, strips("default-tile-size=64"), 8},
 	{rotated + Polly, polly("default-tile-size=16"), 8},
@@ -87,14 +88,14 @@ var nestOptionRows = []OptionRow{
 	{Name: "polly-register-tiling", Values: "true false"},
 }
 
-// Treatment is a NestRow as a stage holds it.
+// Treatment is a treatmentRow as a stage holds it.
 type Treatment struct {
 	Stage
 	Weight float64
 }
 
 // treatments returns the rows that c has all passes and options for.
-func (c Catalogue) treatments(rows []NestRow) (all []Treatment) {
+func (c Catalogue) treatments(rows []treatmentRow) (all []Treatment) {
 	for _, row := range rows {
 		if passes, err := c.Read(row.Passes); err == nil && c.checkOptions(row.Options) == nil {
 			all = append(all, Treatment{Stage{Options: row.Options, Passes: passes.Joined()}, row.Weight})

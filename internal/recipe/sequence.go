@@ -16,6 +16,12 @@ type Sequence []string
 // means nothing.
 func IsSetting(item string) bool { return strings.HasPrefix(item, "-") }
 
+// PassName returns the name in an item that is one pass.
+func PassName(item string) string {
+	name, _, _ := strings.Cut(item, "<")
+	return name
+}
+
 func (s Sequence) String() string { return strings.Join(s, ",") }
 
 // Split returns a resolved pipeline as a sequence that does the same.

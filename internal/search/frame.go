@@ -129,12 +129,10 @@ func (f *Frame) set(u recipe.Unit, setting string) (recipe.Unit, error) {
 		hints[recipe.Unroll], _ = strconv.Atoi(factor)
 		return u.WithHints(name, hints), err
 	}
-	name := recipe.OptionName(setting)
-	i := slices.IndexFunc(f.space.Options, func(row recipe.OptionRow) bool {
-		return row.Name == name && (row.Tier == recipe.StandardTier || len(f.space.Unchecked) == 0)
-	})
+	name, rows := recipe.OptionName(setting), f.space.WholeFileOptions()
+	i := slices.IndexFunc(rows, func(row recipe.OptionRow) bool { return row.Name == name })
 	switch {
-	case i >= 0 && f.space.Options[i].Codegen:
+	case i >= 0 && rows[i].Codegen:
 		u.Codegen = recipe.WithOption(u.Codegen, setting)
 	case i >= 0 || name == "unroll-count":
 		u.Options = recipe.WithOption(u.Options, setting)

@@ -49,10 +49,12 @@ func newGenerations(setup Setup) Strategy {
 		g.starts = append(g.starts, g.moves.prepare(r))
 	}
 	g.present = &plan{recipe: g.starts[0], result: Result{Score: metric.Worst}}
-	// With long runs there may be time for only the first.
+	// With long runs there may be time for only the first. The levers need the vectoriser and the
+	// unroller, which a level for size holds back.
 	levers := g.moves.levers(g.present.recipe)
 	if len(levers) > 0 {
-		g.add(&plan{edits: levers, fresh: levers})
+		forSpeed := slices.IndexFunc(g.starts, func(r recipe.Recipe) bool { return setup.Tight || len(recipe.SizeAttributes(r.Units[0].Level)) == 0 })
+		g.add(&plan{start: max(0, forSpeed), edits: levers, fresh: levers})
 	}
 	g.add(&plan{})
 	for i := 0; i < len(g.starts) && setup.Tight && len(setup.Focus) == 0; i++ {

@@ -72,7 +72,7 @@ func (g genetic) first(w *Walk) (all []recipe.Sequence) {
 		singles = append(singles, w.Editor.Pool[i][0])
 	}
 	for _, founder := range slices.Backward(founders) {
-		if i := slices.IndexFunc(singles, func(item string) bool { return passName(item) == passName(founder) }); i >= 0 {
+		if i := slices.IndexFunc(singles, func(item string) bool { return recipe.PassName(item) == recipe.PassName(founder) }); i >= 0 {
 			singles = slices.Insert(slices.Delete(singles, i, i+1), 0, founder)
 		}
 	}

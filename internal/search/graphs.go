@@ -4,16 +4,10 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/passtune/passtune/internal/knowledge"
 	"github.com/passtune/passtune/internal/recipe"
 )
-
-func passName(item string) string {
-	name, _, _ := strings.Cut(item, "<")
-	return name
-}
 
 // onGraph returns the constructor of a strategy that gets the part of a graph which the
 // search may use, and the pass to start at.
@@ -26,7 +20,7 @@ func onGraph(s *Settings, library Library, p *Plan, run func(w *Walk, g *knowled
 	p.New = Walking(func(w *Walk) error {
 		g := whole.Among(func(item string) bool {
 			_, err := w.Frame.read(item)
-			return err == nil && w.Space.InPool(passName(item))
+			return err == nil && w.Space.InPool(recipe.PassName(item))
 		})
 		if len(g.Passes()) == 0 {
 			return errors.New("the graph has none of the passes that this search may use")

@@ -52,7 +52,7 @@ func newLayers(setup Setup) *layers {
 	l := &layers{Setup: setup, moves: newMoves(setup)}
 	l.begin(firstRound)
 	// These compare the starts and settle the attributes, on which all else depends.
-	l.turns = []turn{{nil, 0}, {l.treating, firstRound}}
+	l.turns, l.treating.attributesOnly = []turn{{nil, 0}, {l.treating, firstRound}}, true
 	if setup.Baseline.Cost < smallProgram {
 		l.turns, l.round = append(l.turns, turn{nil, aloneTurn}), growth*firstRound
 	}
@@ -86,10 +86,10 @@ const (
 // advance begins the next turn.
 func (l *layers) advance() {
 	if l.turns, l.asked = l.turns[1:], 0; len(l.turns) == 0 {
+		l.treating.attributesOnly = false
 		if l.round > longRound && !l.best.Score.Better(l.before.Eased(-leastGain)) {
 			l.begin(longRound)
 			l.moves.forget()
-			l.treating.turns++
 			l.turns = []turn{{nil, 3 * aloneTurn}}
 			return
 		}
@@ -109,8 +109,14 @@ func (l *layers) advance() {
 
 func (l *layers) compose(r recipe.Recipe, decisions []decision, s state) recipe.Recipe {
 	u := l.treating.over(r.Units[0], s)
+	callees := map[string][]string{}
 	for _, d := range decisions {
-		u = u.WithAttribute(d.attribute, d.callee)
+		callees[d.attribute] = append(callees[d.attribute], d.callee)
+	}
+	for _, attribute := range []string{recipe.Inline, recipe.NoInline} {
+		if len(callees[attribute]) > 0 {
+			u = u.WithAttribute(attribute, callees[attribute]...)
+		}
 	}
 	return r.WithUnit(0, u)
 }
@@ -143,9 +149,16 @@ func (l *layers) ask(request Request, then func(Result)) (Request, bool) {
 	return request, true
 }
 
+// moduleHasAsked reports whether the module's turn has had its requests. It goes on until a
+// build is sound, though it waits for the first results to show that.
+func (l *layers) moduleHasAsked() bool {
+	awaitsFirst := len(l.pending) > 0 && l.asked <= len(l.pending)+1
+	return l.asked >= l.turns[0].most && !l.module.starting() && (l.sound() || awaitsFirst)
+}
+
 func (l *layers) fromModule() (Request, bool) {
-	most := l.turns[0].most
-	if l.asked >= most && !l.module.starting() && (l.sound() || l.asked <= len(l.pending)+1 && len(l.pending) > 0) || len(l.pending) >= max(1, min(l.Window, max(4, l.round/8))) {
+	// A short turn keeps few requests open, so that its edits can build on each other.
+	if l.moduleHasAsked() || len(l.pending) >= min(l.Window, max(4, l.round/8)) {
 		return Request{}, false
 	}
 	request, ok := l.module.Propose(0)

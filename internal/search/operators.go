@@ -35,10 +35,8 @@ func newEditor(setup Setup) Editor {
 			e.Pool = append(e.Pool, forms)
 		}
 	}
-	for _, row := range space.Options {
-		if row.Tier == recipe.StandardTier || len(space.Unchecked) == 0 {
-			e.Pool = append(e.Pool, row.Settings())
-		}
+	for _, row := range space.WholeFileOptions() {
+		e.Pool = append(e.Pool, row.Settings())
 	}
 	for _, l := range setup.Hot.Loops {
 		if l.Height == 0 {

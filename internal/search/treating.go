@@ -24,8 +24,9 @@ type treating struct {
 
 	seen      map[memo.Key]bool
 	due       []*treatment // to be tried before any new one
-	turns     int
-	fruitless int // trials since the last gain
+	fruitless int          // trials since the last gain
+
+	attributesOnly bool // no passes are tried yet
 }
 
 // treatment is a stage without its functions.
@@ -62,7 +63,7 @@ func newTreating(m *moves, setup Setup, recipeOf func(state) recipe.Recipe) *tre
 	return t
 }
 
-// resume tries the attributes again, since the code has changed. The first turn does no more.
+// resume tries the attributes again, since the code has changed.
 func (t *treating) resume(sizes metric.Values) {
 	before := t.state
 	t.state, t.fruitless = state{}, 0
@@ -74,7 +75,7 @@ func (t *treating) resume(sizes metric.Values) {
 		}
 	}
 	t.kept = maps.Clone(t.state)
-	if t.turns++; t.row == nil {
+	if t.row == nil {
 		for _, attribute := range t.space.Attributes(t.recipeOf(nil).Units[0].Level) {
 			t.row = append(t.row, &treatment{Stage: recipe.Stage{Attributes: []string{attribute}}})
 		}
@@ -110,7 +111,7 @@ func (t *treating) inUse() []*treatment {
 
 func (t *treating) trial() (recipe.Recipe, func(Result), bool) {
 	const attempts = 100
-	for i := 0; i < attempts && len(t.state) > 0 && (len(t.due) > 0 || t.turns > 1 && t.fruitless < treatingPatience); i++ {
+	for i := 0; i < attempts && len(t.state) > 0 && (len(t.due) > 0 || !t.attributesOnly && t.fruitless < treatingPatience); i++ {
 		used := t.inUse()
 		own := t.next(used)
 		before, tried := maps.Clone(t.state), t.turnedRound(own)

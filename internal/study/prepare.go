@@ -62,6 +62,10 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 			return err
 		})
 	}
+	g.Go(func() (err error) {
+		s.search.Starts, err = s.eval.Starts(both, levels)
+		return err
+	})
 	if err := g.Wait(); err != nil {
 		return err
 	}
@@ -71,9 +75,6 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 			return err
 		}
 		s.setup.Hot = &found
-	}
-	if s.search.Starts, err = s.eval.Starts(ctx, levels); err != nil {
-		return err
 	}
 	when := recipe.Conditions{Aim: recipe.Small, Unchecked: s.coverage.Unchecked, OrderOnly: s.OrderOnly, Resilient: s.goal.OfResilience(), Pool: s.Pool}
 	when.FreeFrame = !slices.Contains(s.eval.Program.Flags, "-fomit-frame-pointer") && !slices.ContainsFunc(s.coverage.Modules, func(m ir.Module) bool { return !m.FreeFrame() })

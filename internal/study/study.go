@@ -148,6 +148,7 @@ func Tune(ctx context.Context, config Config, show func(Progress)) (result *Resu
 	}()
 
 	s.phase("checking the workloads")
+	go func() { _, _ = tc.Catalogue(ctx) }() // on the cores that one build leaves idle
 	config.Eval.Exclude = cmp.Or(config.Eval.Exclude, s.folder.Path)
 	if s.eval, err = eval.Open(ctx, tc, config.Eval); err != nil {
 		return nil, err
@@ -186,7 +187,10 @@ func Identify(ctx context.Context, c Config) (string, error) {
 		return "", err
 	}
 	defer s.eval.Close()
-	if _, err = s.eval.Baselines(ctx, metric.Goal{Objective: metric.Objective{Metric: metric.Size}}, eval.Minimal); err != nil {
+	if _, err = s.eval.Baselines(ctx, metric.Goal{Objective: metric.Objective{Metric: metric.Size}}, eval.Minimal); err == nil {
+		err = s.eval.Repeats(ctx)
+	}
+	if err != nil {
 		return "", err
 	}
 	key, err := s.key(ctx)
@@ -233,8 +237,14 @@ func (s *study) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	if s.pace == eval.Minimal {
-		return s.bind(s.standards())
+		return cmp.Or(s.eval.Repeats(ctx), s.bind(s.standards()))
 	}
+	// That check waits for the clock's next second, so it comes after the other work.
+	defer func() {
+		if err != nil && s.record == nil && ctx.Err() == nil {
+			err = cmp.Or(s.eval.Repeats(ctx), err)
+		}
+	}()
 	s.setup = setup{Window: s.Window}
 	resumed, err := s.folder.store.Setup(s.id, &s.setup)
 	if err != nil {
@@ -269,6 +279,11 @@ func (s *study) open(ctx context.Context, resumed bool) error {
 	s.phase("preparing the search")
 	if err := s.prepareSearch(ctx, resumed); err != nil {
 		return err
+	}
+	if !s.isLeg {
+		if err := s.eval.Repeats(ctx); err != nil {
+			return err
+		}
 	}
 	first, err := s.search.Starts[0].MarshalText()
 	if err == nil {
