@@ -15,9 +15,9 @@ import (
 // smallBytes divides the programs, by the size of their best standard build.
 const smallBytes = 10_000
 
-func (b *bench) tune(ctx context.Context, dir, objective, out string, budget time.Duration, started func(int)) (result study.Result, err error) {
-	text, _, err := execute(ctx, dir, started, b.passtune, "tune", "--objective", objective, "--json",
-		"--llvm", b.tc.Bin, "--budget", budget.String(), "--seed", fmt.Sprint(b.seed), "--out", out)
+func (b *bench) tune(ctx context.Context, dir, objective, out string, budget time.Duration, started func(int), more ...string) (result study.Result, err error) {
+	text, _, err := execute(ctx, dir, started, append([]string{b.passtune, "tune", "--objective", objective, "--json",
+		"--llvm", b.tc.Bin, "--budget", budget.String(), "--seed", fmt.Sprint(b.seed), "--out", out}, more...)...)
 	if err != nil {
 		return result, err
 	}

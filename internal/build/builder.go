@@ -5,6 +5,7 @@
 package build
 
 import (
+	"sync/atomic"
 	"time"
 
 	"github.com/passtune/passtune/internal/ir"
@@ -36,12 +37,14 @@ var DefaultLimits = Limits{Time: 5 * time.Second, Memory: 1 << 30}
 
 // Builder builds one program. It is safe for concurrent use.
 type Builder struct {
-	tc      *toolchain.Toolchain
-	program *program.Program
-	scratch *proc.Scratch
-	least   Limits
-	workers chan *worker // idle ones; taking one is also the right to use a core
-	mode    mode         // set before any concurrent use
+	tc              *toolchain.Toolchain
+	program         *program.Program
+	scratch         *proc.Scratch
+	least           Limits
+	workers         chan *worker // idle ones; taking one is also the right to use a core
+	mode            mode         // set before any concurrent use
+	printsInProcess bool         // likewise
+	proven          atomic.Bool  // GCC has compiled the files once
 
 	fronts    *memo.Cache[state]
 	modules   *memo.Cache[ir.Module]
@@ -70,6 +73,11 @@ func New(tc *toolchain.Toolchain, p *program.Program, scratch *proc.Scratch, job
 		b.workers <- newWorker(b)
 	}
 	return b
+}
+
+// For returns a Builder of another program, with the same tools, limits and profiles.
+func (b *Builder) For(p *program.Program, jobs int) *Builder {
+	return New(b.tc, p, b.scratch, jobs, b.least)
 }
 
 // Close ends the workers. No build may be under way.

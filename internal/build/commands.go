@@ -25,6 +25,8 @@ const (
 type command struct {
 	phase  phase
 	args   []string
+	dir    string // where it runs, if not in the program's folder
+	env    []string
 	stdout string // the file that its output goes to, if any
 	prints []byte // what it makes in the file that it names last, if that is known
 }
@@ -63,7 +65,7 @@ func (b *Builder) unitCommands(link recipe.Link, u unit, stem, output string) []
 		u.flags = append(slices.Clip(u.flags), "-flto")
 	}
 	if s := u.sources[0]; len(u.stages)+len(s.edits) == 0 && link != recipe.Merge {
-		return b.compileCommands(s, u.level, slices.Concat(u.flags, mllvm(u.codegen)), stem, output)
+		return b.compileCommands(s, u.level, slices.Concat(u.flags, b.codegenFlags(u)), stem, output)
 	}
 	bitcode := stem + ".bc"
 	all := b.frontCommands(u.module, stem, bitcode)
@@ -105,7 +107,7 @@ func (b *Builder) sourceCommands(m module, s source, stem, output string) []comm
 	if m.profile == "" {
 		return all
 	}
-	options := slices.Concat(b.program.Machine.Optimiser, recipe.ProfileOptions, []string{"-pgo-test-profile-file=" + m.profile})
+	options := slices.Concat(s.Machine.Optimiser, recipe.ProfileOptions, []string{"-pgo-test-profile-file=" + m.profile})
 	return append(all, b.optCommand(options, m.toProfile, output, output))
 }
 
@@ -127,7 +129,7 @@ func (b *Builder) stageCommands(s stage, stem, bitcode string) []command {
 	if len(s.nests) > 0 {
 		all, result = b.nestCommands(s, stem, bitcode)
 	}
-	return append(all, b.opt(optimising, slices.Concat(b.program.Machine.Optimiser, s.unmask), "forceattrs", result, bitcode))
+	return append(all, b.opt(optimising, s.unmask, "forceattrs", result, bitcode))
 }
 
 // compileCommands run clang on a source. IR from -O0 first gets the attributes
@@ -152,8 +154,8 @@ func (b *Builder) compileCommands(s source, level string, flags []string, stem, 
 			force(restore, input)
 		}
 	}
-	args := slices.Concat([]string{b.tc.Path("clang")}, s.Flags, []string{"-" + level}, s.extra, flags, []string{"-c", input, "-o", output})
-	return append(all, command{phase: compiling, args: args})
+	args := slices.Concat([]string{b.tc.Compiler()}, s.Flags, []string{"-" + level}, s.extra, flags, []string{"-c", input, "-o", output})
+	return append(all, command{phase: compiling, args: args, dir: s.Dir, env: s.Env})
 }
 
 func (b *Builder) opt(p phase, options []string, passes, input, output string) command {
@@ -167,13 +169,14 @@ func (b *Builder) optCommand(options []string, passes, input, output string) com
 
 // codegenCommand uses clang and not llc, so that every flag of the user's counts.
 func (b *Builder) codegenCommand(u unit, input, output string) command {
-	args := slices.Concat([]string{b.tc.Path("clang")}, b.program.Flags, []string{"-" + u.level})
+	s := u.sources[0]
+	args := slices.Concat([]string{b.tc.Compiler()}, s.IRFlags, []string{"-" + u.level})
 	if len(u.stages) > 0 {
 		args = append(args, "-Xclang", "-disable-llvm-passes")
 	} else {
 		args = append(args, u.flags...)
 	}
-	return command{phase: generating, args: slices.Concat(args, mllvm(u.codegen), []string{"-c", "-x", "ir", input, "-o", output})}
+	return command{phase: generating, dir: s.Dir, env: s.Env, args: slices.Concat(args, b.codegenFlags(u), []string{"-c", "-x", "ir", input, "-o", output})}
 }
 
 func (b *Builder) combineCommand(objects []string, output string) command {
@@ -184,9 +187,11 @@ func (b *Builder) combineCommand(objects []string, output string) command {
 	return command{phase: linking, args: slices.Concat([]string{linker, "-r"}, objects, []string{"-o", output})}
 }
 
-func mllvm(options []string) []string {
-	var flags []string
-	for _, option := range options {
+func (b *Builder) codegenFlags(u unit) (flags []string) {
+	if b.tc.GCC != "" {
+		return u.codegen
+	}
+	for _, option := range u.codegen {
 		flags = append(flags, "-mllvm", option)
 	}
 	return flags

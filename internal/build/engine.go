@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/passtune/passtune/internal/cmdline"
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/recipe"
@@ -41,6 +42,9 @@ const (
 // objects rank candidates; what is delivered comes from Stock. Every unit of r
 // must have stages.
 func (b *Builder) Engine(ctx context.Context, r recipe.Recipe, probes Probes) (target.Object, error) {
+	if b.tc.GCC != "" {
+		return b.Stock(ctx, r, nil, probes)
+	}
 	return b.engine(ctx, r, probes, b.mode)
 }
 
@@ -102,7 +106,10 @@ func (b *Builder) buildUnit(ctx context.Context, x executor, how mode, u unit) (
 }
 
 func (b *Builder) generate(ctx context.Context, x executor, how mode, at state, u unit, limits Limits) ([]byte, error) {
-	return b.objects.Do(at.key.With(fmt.Sprint(how), u.level).With(u.codegen...), func() ([]byte, error) {
+	if cmdline.LTO(u.sources[0].IRFlags) { // its object is bitcode
+		x = stockTools{b}
+	}
+	return b.objects.Do(at.key.With(fmt.Sprint(how, u.sources[0].Compile), u.level).With(u.codegen...), func() ([]byte, error) {
 		return x.generate(ctx, at, u, limits)
 	})
 }
@@ -128,7 +135,9 @@ func (b *Builder) optimise(ctx context.Context, x executor, how mode, u unit) (a
 
 // combined makes one object of several.
 func (b *Builder) combined(ctx context.Context, objects [][]byte) (target.Object, error) {
-	if len(objects) == 1 {
+	if b.program.Plan != nil {
+		return target.Join(objects), nil
+	} else if len(objects) == 1 {
 		return target.ReadObject(objects[0])
 	}
 	var key memo.Key

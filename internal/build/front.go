@@ -15,7 +15,7 @@ import (
 func (m module) key() memo.Key {
 	key := memo.Key{}.With(m.level, m.profile, m.toProfile).With(m.keep...)
 	for _, s := range m.sources {
-		key = key.With(s.Path).With(s.extra...).With(s.edits...)
+		key = key.With(s.Path, fmt.Sprint(s.Compile)).With(s.extra...).With(s.edits...)
 	}
 	return key
 }
@@ -46,12 +46,22 @@ func (b *Builder) text(ctx context.Context, m module) (ir.Module, error) {
 		if err != nil {
 			return ir.Module{}, err
 		}
-		text, err := proc.Tool{Args: []string{b.tc.Path("opt"), "-S", "-"}, Stdin: front.bitcode}.Run(ctx)
+		text, err := b.print(ctx, front)
 		if err != nil {
 			return ir.Module{}, fmt.Errorf("opt cannot read what clang made of %s: %w", m.sources[0].Path, err)
 		}
 		return ir.Parse(text), nil
 	})
+}
+
+// print names no value, so that its text is the same either way.
+func (b *Builder) print(ctx context.Context, front state) ([]byte, error) {
+	if !b.printsInProcess {
+		return proc.Tool{Args: []string{b.tc.Path("opt"), "-discard-value-names", "-S", "-"}, Stdin: front.bitcode}.Run(ctx)
+	}
+	w := <-b.workers
+	defer func() { b.workers <- w }()
+	return w.print(ctx, front, b.limits(front))
 }
 
 // IR returns a source as the front end leaves it at a level.
@@ -66,7 +76,7 @@ func (b *Builder) Located(ctx context.Context, s program.Source, level string) (
 
 // printed returns the text that a source's edits are made on.
 func (b *Builder) printed(ctx context.Context, s source, level string) (ir.Module, error) {
-	return b.modules.Do(memo.Key{}.With("printed", s.Path, level).With(s.extra...), func() (ir.Module, error) {
+	return b.modules.Do(memo.Key{}.With("printed", s.Path, fmt.Sprint(s.Compile), level).With(s.extra...), func() (ir.Module, error) {
 		text, err := b.produce(ctx, Limits{}, func(dir, output string) ([]command, error) {
 			return b.printCommands(s, level, filepath.Join(dir, "unit"), output), nil
 		})

@@ -13,14 +13,13 @@ import (
 )
 
 // edited returns a unit's sources with the edits that its loops and the probes call for.
-func (b *Builder) edited(ctx context.Context, r recipe.Recipe, files []program.Source, probes Probes) ([]source, error) {
-	u, _ := r.UnitFor(files[0].Path)
+func (b *Builder) edited(ctx context.Context, u recipe.Unit, files []program.Source, probes Probes) ([]source, error) {
 	namesLoops := len(u.LoopNames()) > 0
 	sources := make([]source, len(files))
 	modules := make([]ir.Module, len(files))
 	for i, file := range files {
 		s := source{Source: file, extra: probes.Flags}
-		s.strip = namesLoops && !probes.Lines && !b.program.Machine.Debug && file.Language != program.IR
+		s.strip = namesLoops && !probes.Lines && !file.Machine.Debug && file.Language != program.IR
 		if s.strip || probes.Lines {
 			s.extra = slices.Concat(s.extra, lineFlags)
 		}

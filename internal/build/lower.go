@@ -66,20 +66,22 @@ var lineFlags = []string{"-gline-tables-only", "-Xclang", "-fdebug-info-for-prof
 
 // lower is the one place where a recipe becomes steps.
 func (b *Builder) lower(ctx context.Context, r recipe.Recipe, probes Probes) ([]unit, error) {
-	r = r.Compact()
+	if r = r.Compact(); r.Link != recipe.Separate && (b.program.Plan != nil || b.tc.GCC != "") {
+		return nil, fmt.Errorf("link = %q is for files that are given to clang; a project's files come together as its build says", r.Link)
+	}
 	groups := slices.Collect(slices.Chunk(b.program.Sources, 1))
 	if r.Link == recipe.Merge {
 		groups = [][]program.Source{b.program.Sources}
 	}
 	units := make([]unit, len(groups))
 	for i, sources := range groups {
-		treatment, ok := r.UnitFor(sources[0].Path)
+		treatment, ok := treatmentOf(r, source{Source: sources[0]})
 		if !ok {
 			return nil, fmt.Errorf("the recipe has no [[unit]] for %s; one without files would serve every file", sources[0].Path)
 		}
 		u := unit{module: module{level: treatment.Level, keep: r.Keep}, codegen: treatment.Codegen}
 		var err error
-		if u.sources, err = b.edited(ctx, r, sources, probes); err != nil {
+		if u.sources, err = b.edited(ctx, treatment, sources, probes); err != nil {
 			return nil, err
 		}
 		if err := b.lowerProfile(ctx, &u, r, len(treatment.Stages) > 0); err != nil {
@@ -103,6 +105,7 @@ func (b *Builder) lowerStages(ctx context.Context, m module, treatment recipe.Un
 	var lowered []stage
 	var functions []ir.Function
 	var canHaveParts bool
+	machine := m.sources[0].Machine.Optimiser
 	for _, s := range treatment.Stages {
 		if functions == nil && len(s.Functions)+len(s.Except)+len(s.Attributes) > 0 {
 			text, err := b.text(ctx, m.plain())
@@ -111,7 +114,7 @@ func (b *Builder) lowerStages(ctx context.Context, m module, treatment recipe.Un
 			}
 			functions, canHaveParts = slices.Clone(text.Functions), b.canHaveParts(text.Functions)
 		}
-		l := stage{options: slices.Concat(b.program.Machine.Optimiser, treatment.OptionsOf(s)), steps: b.tc.Spell(s.Passes).Steps()}
+		l := stage{options: slices.Concat(machine, treatment.OptionsOf(s)), steps: b.tc.Spell(s.Passes).Steps()}
 		if l.stock = len(s.Nests) > 0; s.Passes.Has(recipe.Polly) {
 			l.stock, l.options = true, append(l.options, pollyOptions...)
 		}
@@ -135,15 +138,15 @@ func (b *Builder) lowerStages(ctx context.Context, m module, treatment recipe.Un
 			lowered = withPart(lowered, part{Options: l.options, Passes: recipe.JoinSteps(l.steps), Except: len(s.Functions) == 0}, s, functions)
 			continue
 		}
-		var mask []string
-		if mask, l.unmask = selectFunctions(s, functions); len(mask) > 0 {
+		mask, unmask := selectFunctions(s, functions)
+		if l.unmask = slices.Concat(machine, unmask); len(mask) > 0 {
 			l.options, l.steps = append(l.options, mask...), slices.Insert(l.steps, 0, "forceattrs")
 		}
 		if len(l.steps) == 0 {
 			l.steps = []string{"no-op-module"}
 		}
-		if lowered = append(lowered, l); len(l.unmask) > 0 && !l.stock {
-			lowered = append(lowered, stage{options: slices.Concat(b.program.Machine.Optimiser, l.unmask), steps: []string{"forceattrs"}})
+		if lowered = append(lowered, l); len(unmask) > 0 && !l.stock {
+			lowered = append(lowered, stage{options: l.unmask, steps: []string{"forceattrs"}})
 		}
 	}
 	if len(lowered) == 0 && len(treatment.Stages) > 0 {

@@ -2,10 +2,12 @@ package build
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/target"
 )
@@ -57,17 +59,17 @@ func (b *Builder) printOptimised(ctx context.Context, u unit) ([]byte, error) {
 	return x.print(ctx, at, limits)
 }
 
-// Instrumented compiles printed IR into the object at output. It puts the values that
+// Instrumented compiles the printed IR of a source into the object at output. It puts the values that
 // an instrumenter has left in memory into registers, and runs no other pass.
-func (b *Builder) Instrumented(ctx context.Context, text []byte, output string) error {
-	u := unit{module: module{level: "O2"}, stages: []stage{{}}}
+func (b *Builder) Instrumented(ctx context.Context, s program.Source, text []byte, output string) error {
+	u := unit{module: module{sources: []source{{Source: s}}, level: "O2"}, stages: []stage{{}}}
 	object, err := b.produce(ctx, Limits{}, func(dir, output string) ([]command, error) {
 		input, bitcode := filepath.Join(dir, "unit.ll"), filepath.Join(dir, "unit.bc")
-		options := slices.Concat(b.program.Machine.Optimiser, []string{"-strip-debug"})
+		options := slices.Concat(s.Machine.Optimiser, []string{"-strip-debug"})
 		return []command{b.opt(optimising, options, "mem2reg", input, bitcode), b.codegenCommand(u, bitcode, output)}, os.WriteFile(input, text, 0o600)
 	})
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(output, object, 0o600)
+	return errors.Join(os.MkdirAll(filepath.Dir(output), 0o700), os.WriteFile(output, object, 0o600))
 }

@@ -14,7 +14,7 @@ import (
 
 // The files that rebuild.sh makes.
 const (
-	ObjectFile  = "program.o"
+	ObjectFile  = target.ObjectFile
 	ProgramFile = "program"
 )
 
@@ -26,11 +26,11 @@ const (
 )
 
 const scriptHead = `#!/bin/sh
-# Builds the tuned code from the sources with stock LLVM %s.
+# Builds the tuned code from the sources with stock %[1]s %[2]s.
 #
 #   sh rebuild.sh [DIR]    writes to DIR, by default the current folder
 #
-# Set SOURCE_DIR or LLVM_BIN if the sources or the tools have moved.
+# Set SOURCE_DIR or %[1]s_BIN if the sources or the tools have moved.
 set -eu
 unset CDPATH
 mkdir -p -- "${1:-.}"
@@ -38,7 +38,7 @@ out=$(cd -- "${1:-.}" && pwd)
 home=$(cd -- "$(dirname -- "$0")" && pwd)
 tmp=$(mktemp -d)
 trap 'rm -rf "$tmp"' EXIT
-[ -n "${LLVM_BIN:-}" ] || LLVM_BIN=%s
+[ -n "${%[1]s_BIN:-}" ] || %[1]s_BIN=%[3]s
 if [ -z "${SOURCE_DIR:-}" ]; then
   SOURCE_DIR=$home/%s
   [ -e "$SOURCE_DIR"/%s ] || SOURCE_DIR=%s
@@ -59,17 +59,24 @@ func (b *Builder) Script(ctx context.Context, r recipe.Recipe, host *target.Host
 		return "", err
 	}
 	var script strings.Builder
-	fmt.Fprintf(&script, scriptHead, b.tc.Version, proc.Quote(b.tc.Bin), proc.Quote(toSources),
-		proc.Quote(b.program.Sources[0].Path), proc.Quote(b.program.Dir), b.program.Epoch)
+	first, _ := filepath.Rel(b.program.Dir, b.program.Sources[0].File)
+	fmt.Fprintf(&script, scriptHead, b.tc.Name(), b.tc.Version, proc.Quote(b.tc.Bin), proc.Quote(toSources),
+		proc.Quote(first), proc.Quote(b.program.Dir), b.program.Epoch)
 	object := filepath.Join(outDir, ObjectFile)
-	for _, c := range b.commands(r.Link, units, host, tmpDir, object) {
+	var commands []command
+	if b.program.Plan == nil {
+		commands = b.commands(r.Link, units, host, tmpDir, object)
+	} else {
+		commands = b.projectCommands(units, host, tmpDir, filepath.Join(outDir, ProgramFile))
+	}
+	for _, c := range commands {
 		line, err := b.scriptCommand(ctx, c)
 		if err != nil {
 			return "", err
 		}
 		script.WriteString(line)
 	}
-	if host != nil {
+	if host != nil && b.program.Plan == nil {
 		for _, args := range host.HarnessCommands(tmpDir) {
 			script.WriteString(b.scriptLine(args))
 		}
@@ -103,7 +110,21 @@ func (b *Builder) scriptCommand(ctx context.Context, c command) (string, error) 
 	if c.stdout != "" {
 		line = strings.TrimSuffix(line, "\n") + " >" + scriptWord(c.stdout) + "\n"
 	}
+	if c.dir != "" {
+		dir := c.dir
+		if inside, _ := filepath.Rel(b.program.Dir, dir); filepath.IsLocal(inside) {
+			dir = "./" + inside
+		}
+		line = "\n(cd " + proc.Quote(dir) + exports(c.env) + " &&" + strings.TrimSuffix(line, "\n") + ")\n"
+	}
 	return line, nil
+}
+
+func exports(env []string) (text string) {
+	for _, variable := range env {
+		text += " && export " + proc.Quote(variable)
+	}
+	return text
 }
 
 func (b *Builder) scriptLine(args []string) string {
@@ -114,8 +135,8 @@ func (b *Builder) scriptLine(args []string) string {
 	for i, arg := range args {
 		word := scriptWord(arg)
 		switch {
-		case i == 0 && filepath.Dir(arg) == b.tc.Bin:
-			word = `"$LLVM_BIN/` + filepath.Base(arg) + `"`
+		case i == 0 && filepath.Dir(arg) == b.tc.Bin && proc.Quote(filepath.Base(arg)) == filepath.Base(arg):
+			word = `"$` + b.tc.Name() + `_BIN/` + filepath.Base(arg) + `"`
 		case i > 0 && column+len(word) > width && args[i-1] != "-mllvm" && args[i-1] != "-o" && args[i-1] != "-e":
 			word, column = " \\\n  "+word, 0
 		case i > 0:
@@ -128,9 +149,8 @@ func (b *Builder) scriptLine(args []string) string {
 }
 
 func scriptWord(arg string) string {
-	// What surrounds a stand-in is of our own making.
 	if strings.Contains(arg, "\x00") {
-		return `"` + strings.ReplaceAll(arg, "\x00", "$") + `"`
+		return `"` + strings.NewReplacer("\x00", "$", "$", `\$`, "`", "\\`", `"`, `\"`, `\`, `\\`).Replace(arg) + `"`
 	}
 	return proc.Quote(arg)
 }

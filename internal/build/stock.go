@@ -36,12 +36,16 @@ func (b *Builder) Stock(ctx context.Context, r recipe.Recipe, host *target.Host,
 			limits = Limits{max(limits.Time, own.Time), max(limits.Memory, own.Memory)}
 		}
 	}
+	if b.program.Plan != nil {
+		return b.stockProject(ctx, units, limits)
+	}
 	data, err := b.produce(ctx, limits, func(dir, output string) ([]command, error) {
 		return b.commands(r.Link, units, host, dir, output), nil
 	})
 	if err != nil {
 		return target.Object{}, err
 	}
+	b.proven.Store(b.tc.GCC != "")
 	return target.ReadObject(data)
 }
 
@@ -74,11 +78,15 @@ func (b *Builder) produce(ctx context.Context, limits Limits, plan func(dir, out
 }
 
 func (b *Builder) run(ctx context.Context, c command, stdin []byte, limits Limits) ([]byte, error) {
-	tool := proc.Tool{Args: c.args, Stdin: stdin, Env: append(b.program.Env(), "TMPDIR="+b.scratch.Dir)}
+	tool := proc.Tool{Args: c.args, Stdin: stdin, Dir: c.dir, Env: append(b.program.EnvIn(c.dir, c.env), "TMPDIR="+b.scratch.Dir)}
 	if c.phase == optimising || c.phase == generating {
 		tool.Timeout, tool.Memory = limits.Time, limits.Memory
 	}
 	out, err := tool.Run(ctx)
+	// Where the user's own flags are known to work, the fault is the level's or the recipe's.
+	if exit := proc.Exited(err); exit != nil && c.phase == compiling && (b.program.Plan != nil || b.proven.Load()) {
+		return nil, failure.New(failure.Compile, "%.500s", exit)
+	}
 	return out, classify(c.phase, err)
 }
 

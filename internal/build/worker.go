@@ -87,7 +87,7 @@ func (w *worker) print(ctx context.Context, in state, limits Limits) ([]byte, er
 }
 
 func (w *worker) generate(ctx context.Context, in state, u unit, limits Limits) ([]byte, error) {
-	machine := w.b.program.Machine
+	machine := u.sources[0].Machine
 	r := request{
 		Options: slices.Concat(machine.Optimiser, machine.Codegen, u.codegen),
 		Level:   codegenLevels[u.level],

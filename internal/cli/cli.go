@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/passtune/passtune/internal/eval"
+	"github.com/passtune/passtune/internal/launch"
 	"github.com/passtune/passtune/internal/output"
 )
 
@@ -56,7 +57,7 @@ func Main(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(tuneCommand(), measureCommand(), injectCommand(), enumerateCommand(), compareCommand(), graphCommand(), doctorCommand())
+	root.AddCommand(tuneCommand(), ccCommand(), verifyCommand(), measureCommand(), injectCommand(), enumerateCommand(), compareCommand(), graphCommand(), doctorCommand())
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
 			return fmt.Errorf("%w; flags for clang go last, after --", err)
@@ -66,9 +67,12 @@ func Main(args []string) int {
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	_, ofJob := errors.AsType[jobError](err)
+	status, ofCompiler := errors.AsType[launch.Status](err)
 	switch {
 	case err == nil:
 		return exitDone
+	case ofCompiler:
+		return int(status)
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "passtune: interrupted"+command.Annotations[onInterrupt])
 		return exitInterrupted

@@ -98,7 +98,7 @@ func (c *compareFlags) completeComparison(cmd *cobra.Command, args []string) (co
 	if len(folders) > 0 {
 		_, err = applyConfig(cmd)
 	} else if err = c.completeStudy(cmd, args); err == nil {
-		p := compare.Program{Name: filepath.Base(c.study.Eval.Program.Files[0]), Config: c.study}
+		p := compare.Program{Name: filepath.Base(append(c.study.Eval.Program.Files, c.study.Eval.Program.Executable)[0]), Config: c.study}
 		p.Dir, err = os.Getwd()
 		config.Programs = append(config.Programs, p)
 	}

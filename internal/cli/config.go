@@ -26,9 +26,10 @@ import (
 // with files and flags for the arguments before and after "--".
 const configFile = "passtune.toml"
 
-// Limits on files that users write. The largest real recipes have some 100 kB.
+// Limits on files that users write. A recipe has some 100 kB for each large source.
 const (
 	maxConfigBytes    = 4 << 20
+	maxRecipeBytes    = 64 << 20
 	maxPipelinesBytes = 256 << 20
 )
 

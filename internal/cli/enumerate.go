@@ -48,7 +48,7 @@ func enumerateCommand() *cobra.Command {
 	f.StringVar(&n.out, "out", defaultOut, "the output `folder`; an enumeration in it is gone on from")
 	n.register(cmd)
 	f.Lookup("objective").Usage = "the `metric` that a later study will have; it only chooses the level"
-	showOnly(cmd, "groups", "k", "max-length", "ir-only", "level", "objective", "out", "llvm", "jobs", "json")
+	showOnly(cmd, "groups", "k", "max-length", "ir-only", "level", "objective", "build", "program", "include", "exclude", "out", "llvm", "jobs", "json")
 	return cmd
 }
 

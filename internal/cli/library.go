@@ -58,6 +58,24 @@ func (l *library) plan(spec string) (p search.Plan, err error) {
 	return p, err
 }
 
+// oldRecipe reads a recipe to start from, without the passes and options that the compiler in use lacks.
+func (l *library) oldRecipe(path string) (*recipe.Recipe, error) {
+	r, err := readRecipe(path)
+	if err != nil {
+		return nil, failed(err)
+	} else if err := l.tc.Suits(r); err != nil && (r.GCC == "") != (l.tc.GCC == "") {
+		return nil, fmt.Errorf("--start %s: %w", path, err)
+	} else if err != nil {
+		printNotes(os.Stderr, []string{fmt.Sprintf("%s: %v; the search starts from what both have", path, err)})
+	}
+	known, err := l.tc.Parses(l.ctx, l.catalogue, r.Parameterised())
+	r = l.catalogue.Salvage(r, known)
+	return &r, failed(err)
+}
+
+// errNoPasses refuses the strategies that go by the order of passes.
+var errNoPasses = errors.New("it searches the order of passes, which is fixed in GCC")
+
 // sequence reads a list of passes, and sees that LLVM takes their parameters.
 func (l *library) sequence(place, text string) (recipe.Sequence, error) {
 	items, err := l.catalogue.ReadSequence(text)
@@ -103,7 +121,9 @@ func (l *library) pool(list string) (recipe.Sequence, error) {
 
 // Groups is part of search.Library.
 func (l *library) Groups(name string, k int) (groups []knowledge.Group, err error) {
-	if name == "" || name == "kmeans" {
+	if l.tc.GCC != "" {
+		return nil, errNoPasses
+	} else if name == "" || name == "kmeans" {
 		passes, err := l.tc.Pipeline(l.ctx, "O3", nil)
 		return knowledge.Cluster(passes.Searchable(), k), failed(err)
 	} else if k > 0 {
@@ -140,6 +160,9 @@ func (l *library) Graph(name string) (*knowledge.Graph, error) {
 
 // graphOf returns the graph of some sources or, without any, of the standard levels.
 func (l *library) graphOf(sources ...string) (*knowledge.Graph, error) {
+	if l.tc.GCC != "" {
+		return nil, errNoPasses
+	}
 	g := knowledge.NewGraph()
 	for i := 0; i < 4 && len(sources) == 0; i++ {
 		passes, err := l.tc.Pipeline(l.ctx, []string{"O2", "O3", "Os", "Oz"}[i], nil)

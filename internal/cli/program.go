@@ -14,6 +14,9 @@ import (
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/fault"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/program"
+	"github.com/passtune/passtune/internal/project"
+	"github.com/passtune/passtune/internal/toolchain"
 )
 
 // programFlags describe a program, in the same way for every command.
@@ -30,10 +33,14 @@ type programFlags struct {
 }
 
 func (p *programFlags) register(cmd *cobra.Command) {
-	f, w := cmd.Flags(), &p.config.Workloads
+	f, w, spec := cmd.Flags(), &p.config.Workloads, &p.config.Program
 	f.SortFlags = false
 	f.StringVar(&p.objective, "objective", "time", "the `metric` to minimise: size, time, sdc, vulnerability, tnvac, or one from --metric; max:NAME maximises, and a list gives a Pareto front")
-	f.StringArrayVar(&p.config.Program.Harness, "harness", nil, "a `file` that is linked in but neither tuned nor counted (repeatable)")
+	f.StringArrayVar(&spec.Harness, "harness", nil, "a `file` that is linked in but neither tuned nor counted (repeatable)")
+	f.StringVar(&spec.Build, "build", "", "in place of files: the shell `command` of your own build, which passtune watches")
+	f.StringVar(&spec.Executable, "program", "", "the `path` of the executable that the build makes")
+	f.StringArrayVar(&spec.Include, "include", nil, "of a build's files, tune only those at this `path` or pattern (repeatable)")
+	f.StringArrayVar(&spec.Exclude, "exclude", nil, "leave the files at this `path` or pattern as the build makes them (repeatable)")
 	f.StringArrayVar(&w.Runs, "run", nil, "a workload: a shell `command` with {program} for the candidate (repeatable; default {program})")
 	f.StringArrayVar(&w.Inputs, "input", nil, "a `path` that workloads read and that --run does not name (repeatable)")
 	f.StringArrayVar(&w.Outputs, "output", nil, "a `file` that a workload writes as part of its result (repeatable)")
@@ -57,7 +64,7 @@ func (p *programFlags) register(cmd *cobra.Command) {
 	f.StringArrayVar(&p.faults.Skip, "skip-function", nil, "inject nothing into the function with this `name` (repeatable)")
 	f.BoolVar(&p.faults.Plain, "plain", false, "give each fault a fresh process, even where forking would do")
 	f.StringVar(&p.target, "target", "host", "the `name` of the machine that runs the program")
-	f.StringVar(&p.compiler, "compiler", "clang", "the compiler's `name`")
+	f.StringVar(&p.compiler, "compiler", "clang", "clang, or the `name` of a GCC, such as gcc or arm-none-eabi-gcc, whose flags are then searched")
 	registerLLVM(cmd, &p.llvm)
 	f.IntVar(&p.config.Jobs, "jobs", runtime.GOMAXPROCS(0), "the `number` of cores to use")
 	f.Uint64Var(&p.seed, "seed", 1, "the `number` that random choices start from")
@@ -91,18 +98,24 @@ func (p *programFlags) complete(cmd *cobra.Command, args []string) ([]metric.Obj
 	}
 	w := &p.config.Workloads
 	switch {
-	case len(spec.Files) == 0:
-		return nil, fmt.Errorf("name the C, C++, .ll or .bc files, here or as files = [...] in %s", configFile)
+	case len(spec.Files) == 0 && spec.Build == "":
+		return nil, fmt.Errorf("name the C, C++, .ll or .bc files, here or as files = [...] in %s; or give your build with --build", configFile)
 	case p.target != "host":
 		return nil, fmt.Errorf("--target %s: the only target is host. For the size of other code, use: --no-run -- --target=TRIPLE", p.target)
-	case p.compiler != "clang":
-		return nil, fmt.Errorf("--compiler %s: the only compiler is clang", p.compiler)
+	case p.compiler != "clang" && !toolchain.IsGCC(p.compiler):
+		return nil, fmt.Errorf("--compiler %s: use clang, or a GCC such as gcc; --llvm chooses among clangs", p.compiler)
 	case p.config.Jobs < 1 || p.config.Jobs > maxJobs:
 		return nil, fmt.Errorf("--jobs must be from 1 to %d", maxJobs)
 	case cmd.Flags().Changed("faults") && (p.faults.Count < 1 || p.faults.Count > maxFaults):
 		return nil, fmt.Errorf("--faults must be from 1 to %d", maxFaults)
 	case p.config.NoRun && len(w.Runs)+len(w.Screens)+len(w.Holdouts) > 0:
 		return nil, errors.New("--no-run runs nothing, so it does not go with --run, --screen or --holdout")
+	}
+	if toolchain.IsGCC(p.compiler) {
+		p.llvm = p.compiler
+	}
+	if err := completeProject(spec); err != nil {
+		return nil, err
 	}
 	if w.Figures, err = metric.ParseFigures(p.figures); err != nil {
 		return nil, err
@@ -130,7 +143,29 @@ func (p *programFlags) complete(cmd *cobra.Command, args []string) ([]metric.Obj
 	return objectives, nil
 }
 
+// completeProject reads a compile_commands.json, and checks that the ways to describe a program are not mixed.
+func completeProject(spec *program.Spec) (err error) {
+	if len(spec.Files) == 1 && project.IsDatabase(spec.Files[0]) && spec.Build == "" {
+		if spec.Database, err = readText(spec.Files[0], maxPipelinesBytes); err == nil && strings.TrimSpace(spec.Database) == "" {
+			err = fmt.Errorf("%s is empty", spec.Files[0])
+		}
+		return failed(err)
+	}
+	switch {
+	case spec.Build != "" && len(spec.Files)+len(spec.Harness)+len(spec.Flags) > 0:
+		return errors.New("--build takes the files and flags from the build, so give none; choose among its files with --include and --exclude")
+	case spec.Build != "" && spec.Executable == "":
+		return errors.New("--build needs --program PATH, the executable that it makes")
+	case spec.Build == "" && (spec.Executable != "" || len(spec.Include)+len(spec.Exclude) > 0):
+		return errors.New("--program, --include and --exclude go with --build or a compile_commands.json")
+	}
+	return nil
+}
+
 func (p *programFlags) measurable(m metric.Metric) error {
+	if toolchain.IsGCC(p.compiler) && (m.OfResilience() || p.config.Function != "") {
+		return errors.New("faults, tnvac and --function work on LLVM's IR, so they do not go with --compiler gcc")
+	}
 	if p.config.NoRun && !m.Static {
 		return fmt.Errorf("%s cannot be measured with --no-run; only size can", m.Name)
 	}

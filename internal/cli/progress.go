@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -55,6 +56,9 @@ func (p *progress) line() string {
 	}
 	if !s.Deadline.IsZero() {
 		parts = append(parts, max(0, time.Until(s.Deadline)).Round(time.Second).String()+" left")
+	}
+	if len(s.Files) > 0 {
+		s.Phase += " (" + filepath.Base(s.Files[0]) + ")"
 	}
 	if len(parts) == 0 {
 		return s.Phase

@@ -45,6 +45,11 @@ func (p *programFlags) open(ctx context.Context, subjects []subject) (*eval.Eval
 		return nil, nil, err
 	}
 	e, err := eval.Open(ctx, tc, p.config)
+	for i := 0; i < len(recipes) && err == nil && e.IsProject(); i++ {
+		if recipes[i], err = e.Aged(ctx, recipes[i]); err != nil {
+			e.Close()
+		}
+	}
 	return e, recipes, failed(err)
 }
 
@@ -86,22 +91,27 @@ func (m *subjectFlags) subjects(small bool) ([]subject, error) {
 		}
 	}
 	for _, path := range m.recipe {
-		text, err := readText(path, maxConfigBytes)
+		r, err := readRecipe(path)
 		if err != nil {
 			return nil, failed(err)
 		}
-		s := subject{label: path, place: path}
-		if err := s.recipe.UnmarshalText([]byte(text)); err != nil {
-			return nil, failed(fmt.Errorf("%s: %w", path, err))
-		}
-		if profile := &s.recipe.Profile; *profile != "" && !filepath.IsAbs(*profile) {
-			if *profile, err = filepath.Abs(filepath.Join(filepath.Dir(path), *profile)); err != nil {
-				return nil, failed(err)
-			}
-		}
-		subjects = append(subjects, s)
+		subjects = append(subjects, subject{path, path, r})
 	}
 	return subjects, nil
+}
+
+// readRecipe returns a recipe that names its profile by absolute path.
+func readRecipe(path string) (r recipe.Recipe, err error) {
+	text, err := readText(path, maxRecipeBytes)
+	if err != nil {
+		return r, err
+	} else if err := r.UnmarshalText([]byte(text)); err != nil {
+		return r, fmt.Errorf("%s: %w", path, err)
+	}
+	if r.Profile != "" && !filepath.IsAbs(r.Profile) {
+		r.Profile, err = filepath.Abs(filepath.Join(filepath.Dir(path), r.Profile))
+	}
+	return r, err
 }
 
 // resolve checks every pass and option against the LLVM in use before any work.
@@ -114,11 +124,14 @@ func resolve(ctx context.Context, tc *toolchain.Toolchain, subjects []subject) (
 	var passes []recipe.Pass
 	firstPlace := map[string]string{}
 	for i, s := range subjects {
+		if tc.GCC != "" && s.recipe.GCC == "" && s.recipe.Spelled() || tc.GCC == "" && s.recipe.GCC != "" {
+			return nil, fmt.Errorf("%s: passes are for clang, and a recipe with gcc = 'VERSION' is for --compiler gcc", s.place)
+		}
 		if recipes[i], err = catalogue.ResolveRecipe(s.recipe); err != nil {
 			return nil, fmt.Errorf("%s: %w", s.place, err)
 		}
-		if v := s.recipe.LLVM; v != "" && v != tc.Version {
-			printNotes(os.Stderr, []string{fmt.Sprintf("%s was tuned with LLVM %s, and this is %s", s.place, v, tc.Version)})
+		if err := tc.Suits(s.recipe); err != nil && s.recipe.LLVM+s.recipe.GCC != "" {
+			printNotes(os.Stderr, []string{fmt.Sprint(s.place, ": ", err)})
 		}
 		for _, pass := range recipes[i].Parameterised() {
 			if _, seen := firstPlace[pass.String()]; !seen {

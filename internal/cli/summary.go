@@ -36,6 +36,7 @@ func printResult(to io.Writer, c study.Config, r *study.Result) error {
 	var out strings.Builder
 	printBuilds(&out, c, r)
 	printWorkloads(&out, c, r)
+	printFiles(&out, r)
 	fmt.Fprintf(&out, "\n%s\n%s%s%s\n", verdict(c, r)+causes(c, r), patchVerdict(c, r), hotSpots(r), work(r))
 	notes := r.Notes
 	if unchecked := r.Coverage.Unchecked; len(unchecked) > 0 && r.Best.Validated {
@@ -44,7 +45,10 @@ func printResult(to io.Writer, c study.Config, r *study.Result) error {
 	}
 	printNotes(&out, notes)
 	files := []string{build.ProgramFile, build.ObjectFile, study.RecipeFile, study.ScriptFile, study.ResultFile}
-	if !r.Best.Validated {
+	if r.Project != nil {
+		files = slices.Replace(files, 1, 2, r.Project.Libraries...)
+	}
+	if !r.Best.Validated && c.Eval.Program.Build == "" {
 		files = files[1:]
 	}
 	if r.Best.Profile != "" {
@@ -57,15 +61,40 @@ func printResult(to io.Writer, c study.Config, r *study.Result) error {
 		files = append(files, study.FrontFolder+"/")
 	}
 	fmt.Fprintf(&out, "Wrote %s/{%s}\n", filepath.Clean(c.Out), strings.Join(files, ","))
+	if r.Project != nil {
+		fmt.Fprintf(&out, "To apply the recipe, clean your build and run:\n  %s\n", r.Project.Apply)
+	}
 	_, err := io.WriteString(to, out.String())
 	return err
 }
 
-func verdict(c study.Config, r *study.Result) string {
-	checked := "passes every workload"
-	if !r.Best.Validated {
-		checked = "NOT validated"
+func validation(validated bool) string {
+	if validated {
+		return "passes every workload"
 	}
+	return "NOT validated"
+}
+
+// printFiles writes the table of a project's files that gained most, if there is one.
+func printFiles(to io.Writer, r *study.Result) {
+	const shown = 8
+	if r.Project == nil || len(r.Project.Files) == 0 {
+		return
+	}
+	table := tabwriter.NewWriter(to, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "\nfile\t-%s\ttuned\tchange\n", r.Baseline)
+	for _, f := range r.Project.Files[:min(shown, len(r.Project.Files))] {
+		name := f.Names[0]
+		if len(f.Names) > 1 {
+			name += fmt.Sprintf(" and %d more", len(f.Names)-1)
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", name, metric.Size.Format(f.Baseline), metric.Size.Format(f.Tuned), change(f.Tuned, f.Baseline))
+	}
+	_ = table.Flush() // into memory
+}
+
+func verdict(c study.Config, r *study.Result) string {
+	checked := validation(r.Best.Validated)
 	best := "the best standard build"
 	if len(c.Limits) > 0 {
 		best += " for the limits"
@@ -178,9 +207,13 @@ func work(r *study.Result) string {
 	if s.Resumed > 0 {
 		text += fmt.Sprintf(", %d resumed", s.Resumed)
 	}
-	text += fmt.Sprintf(") in %.0f s on LLVM %s, seed %d.", s.Seconds, r.LLVM, r.Seed)
+	compiler, content := "LLVM "+r.LLVM, count(r.Best.Passes, "pass", "passes")+" and "+count(r.Best.Options, "option", "options")
+	if r.GCC != "" {
+		compiler, content = "GCC "+r.GCC, count(r.Best.Options, "flag", "flags")
+	}
+	text += fmt.Sprintf(") in %.0f s on %s, seed %d.", s.Seconds, compiler, r.Seed)
 	if r.Best.Improved {
-		text += fmt.Sprintf("\nThe recipe has %s and %s", count(r.Best.Passes, "pass", "passes"), count(r.Best.Options, "option", "options"))
+		text += "\nThe recipe has " + content
 		if s.CleaningCut {
 			text += "; a larger --budget may shorten it"
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/search"
 	"github.com/passtune/passtune/internal/study"
+	"github.com/passtune/passtune/internal/toolchain"
 )
 
 const defaultBudget, defaultOut = time.Minute, "passtune-out"
@@ -31,13 +33,14 @@ type tuneFlags struct {
 func tuneCommand() *cobra.Command {
 	var t tuneFlags
 	cmd := &cobra.Command{
-		Use:   "tune [flags] FILE... [-- CLANG-FLAGS]",
+		Use:   "tune [flags] (FILE... | --build CMD --program PATH) [-- CLANG-FLAGS]",
 		Short: "Search for the best recipe, check it, and write the program",
 		Long: "Search for the recipe that makes the program smallest, fastest or most resilient, check it on the workloads,\n" +
 			"and write the program, the recipe and a script that rebuilds both with stock LLVM.\n" +
 			"Every flag may also stand in " + configFile + ".",
 		Example: "  passtune tune --objective size main.c parser.c --run '{program} sample.txt' -- -Iinclude -lm\n" +
-			"  passtune tune --harness bench.c --limit 'size<=O2' --budget 5m codec.c",
+			"  passtune tune --harness bench.c --limit 'size<=O2' --budget 5m codec.c\n" +
+			"  passtune tune --objective size --build 'make -j2' --program app --run '{program} input'",
 		RunE: t.run,
 	}
 	cmd.Flags().StringVar(&t.strategy, "strategy", search.Auto, "`NAME[:KEY=VALUE,...]`: "+strings.Join(search.Names(), ", ")+", or FILE.star")
@@ -57,7 +60,7 @@ func (t *tuneFlags) registerStudy(cmd *cobra.Command) {
 	f.StringVar(&t.space, "space", "all", "`what` to search: all, or order for pass sequences only")
 	f.StringVar(&t.pool, "pool", "", "the only `passes` that the search may add: a list, or a file of them")
 	f.IntVar(&t.study.MaxLength, "max-length", 0, "the most items in a sequence, a `number` (default 128); not for auto")
-	f.StringVar(&t.study.Start, "start", "", "a level such as O2, or a list of `passes`, to search from")
+	f.StringVar(&t.study.Start, "start", "", "an old recipe.toml, a level such as O2, or a list of `passes`, to search from")
 	f.IntVar(&t.study.Window, "window", 16, "the `number` of candidates under way at once; raise it with more than 16 cores")
 	f.StringVar(&t.study.Out, "out", defaultOut, "the output `folder`; the same command on it resumes")
 }
@@ -105,6 +108,13 @@ func (t *tuneFlags) completePasses(cmd *cobra.Command) error {
 		return nil
 	}
 	l, err := openLibrary(cmd.Context(), t.llvm)
+	if err == nil && filepath.Ext(c.Start) == ".toml" {
+		c.From, err = l.oldRecipe(c.Start)
+		c.Start = ""
+	}
+	if err == nil && l.tc.GCC != "" && c.Start+t.pool != "" {
+		return errors.New("GCC has no passes to choose, so --pool does not go with it, and --start takes only a recipe")
+	}
 	if err == nil && t.pool != "" {
 		c.Pool, err = l.pool(t.pool)
 	}
@@ -139,8 +149,13 @@ func (t *tuneFlags) completeStudy(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("--window must be from 1 to %d", 4*maxJobs)
 	case cmd.Flags().Changed("max-length") && (c.MaxLength < 1 || c.MaxLength > mostPasses):
 		return fmt.Errorf("--max-length must be from 1 to %d", mostPasses)
+	case toolchain.IsGCC(t.compiler) && c.OrderOnly:
+		return errors.New("GCC's passes have a fixed order, so --space order does not go with it")
 	case c.Out == "":
 		return errors.New("--out names no folder")
+	}
+	if toolchain.IsGCC(t.compiler) {
+		c.Scope = study.Module
 	}
 	if c.Budget == 0 && c.Evaluations == 0 {
 		c.Budget = defaultBudget

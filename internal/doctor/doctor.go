@@ -152,6 +152,6 @@ func engine(ctx context.Context, e *eval.Evaluator) (string, error) {
 	if notes := e.Notes()[known:]; len(notes) > 0 {
 		return "", errors.New(notes[0])
 	}
-	space, err := e.Space(ctx, recipe.Conditions{Aim: recipe.Small})
+	space, err := e.Space(ctx, "", recipe.Conditions{Aim: recipe.Small})
 	return fmt.Sprintf("%s in process; %d passes and %d options to search for size", filepath.Base(tc.Library), len(space.Passes), len(space.Options)), err
 }

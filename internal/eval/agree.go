@@ -20,7 +20,7 @@ func (e *Evaluator) agree(ctx context.Context, names []string, goal metric.Goal,
 	var distinct []string
 	for _, name := range names {
 		if b := e.baselines[name]; b != nil {
-			i := slices.IndexFunc(distinct, func(other string) bool { return slices.Equal(e.baselines[other].Object.Bytes, b.Object.Bytes) })
+			i := slices.IndexFunc(distinct, func(other string) bool { return e.baselines[other].Object.Key() == b.Object.Key() })
 			if i < 0 {
 				distinct = append(distinct, name)
 				continue
@@ -71,9 +71,9 @@ func (e *Evaluator) agree(ctx context.Context, names []string, goal metric.Goal,
 
 // Disagrees explains the failure, if any, of a standard build on a workload.
 func (e *Evaluator) Disagrees(ctx context.Context, name string, err error) error {
-	if f := failure.Of(workload.Disagreement(err, "-"+name, "-"+referenceLevel)); f != nil {
+	if f := failure.Of(workload.Disagreement(err, "-"+name, "-"+e.referenceName)); f != nil {
 		return fmt.Errorf("the standard builds -%s and -%s disagree, so there is no one right result\n%s\n%s",
-			referenceLevel, name, f.Detail, e.blame(ctx, name))
+			e.referenceName, name, f.Detail, e.blame(ctx, name))
 	}
 	return err
 }
@@ -104,18 +104,24 @@ func (e *Evaluator) blame(ctx context.Context, name string) string {
 	const tolerate = "allow for rounding with --tolerance 1e-9."
 	config := e.config
 	config.Program.Flags = append(slices.Clone(config.Program.Flags), "-ffp-contract=off")
-	if strict, err := Open(ctx, e.Toolchain, config); err == nil {
-		defer strict.Close()
-		if b, err := strict.standard(ctx, name); err == nil {
-			if strict.Check(ctx, b) == nil {
-				return "The cause is floating-point contraction: clang fuses a*b+c at one level and not at the other.\n" +
-					"Add -ffp-contract=off after --, or " + tolerate
-			}
-		}
+	if !e.IsProject() && e.agreesWith(ctx, config, name) {
+		return "The cause is floating-point contraction: the compiler fuses a*b+c at one level and not at the other.\n" +
+			"Add -ffp-contract=off after --, or " + tolerate
 	}
 	if slices.Contains(e.Program.Flags, "-ffast-math") {
 		return "-ffast-math lets each level round differently. Leave it out, or " + tolerate
 	}
 	return "The usual cause is undefined behaviour: build with -fsanitize=undefined,address to find it.\n" +
 		"If the difference is harmless, use --ignore, --tolerance or --check."
+}
+
+// agreesWith reports whether a standard build passes the workloads under another configuration.
+func (e *Evaluator) agreesWith(ctx context.Context, config Config, name string) bool {
+	other, err := Open(ctx, e.Toolchain, config)
+	if err != nil {
+		return false
+	}
+	defer other.Close()
+	b, err := other.standard(ctx, name)
+	return err == nil && other.Check(ctx, b) == nil
 }

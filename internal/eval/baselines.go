@@ -20,7 +20,7 @@ import (
 
 // StandardNames returns the names of all standard builds, in the order to show them.
 func StandardNames() []string {
-	names := slices.Clone(recipe.Levels)
+	names := append([]string{recipe.Own}, recipe.Levels...)
 	for _, level := range []string{"O2", "O3", "Os", "Oz"} {
 		names = append(names, recipe.WithLTO(level))
 	}
@@ -46,7 +46,10 @@ const (
 	Minimal       // and try only -O2 and -O3
 )
 
-func (e *Evaluator) hasLTO() bool { return e.whole && e.host.UsesLLD() }
+// A project that takes longer than dearBuild to compile gets only the levels that may be its best.
+const dearBuild = 8 * time.Second
+
+func (e *Evaluator) hasLTO() bool { return e.whole && e.Toolchain.GCC == "" && e.host.UsesLLD() }
 
 // Baselines builds the standard builds with plain clang, refuses the program
 // unless they agree on every workload, and takes a first measurement for goal.
@@ -56,18 +59,32 @@ func (e *Evaluator) Baselines(ctx context.Context, goal metric.Goal, pace Pace) 
 	switch {
 	case pace == Minimal:
 		names = names[:2]
+	case e.IsProject() && e.compileTime() > dearBuild && !goal.OfResilience():
+		names = slices.DeleteFunc(names[:4], func(name string) bool {
+			small := len(recipe.SizeAttributes(name)) > 0
+			return small && !goal.Has(metric.Size) || !small && !goal.Noisy()
+		})
 	case e.hasLTO() && pace == Hurried:
 		names = slices.Insert(names, 2, "O3-lto")
 	case e.hasLTO():
 		names = slices.Insert(names, 2, "O3-lto", "O2-lto", "Os-lto", "Oz-lto")
 	}
+	if e.IsProject() {
+		names = slices.Insert(slices.DeleteFunc(names, func(name string) bool { return name == e.referenceName }), 0, e.referenceName)
+	}
 	if err := e.buildStandard(ctx, names); err != nil {
 		return nil, err
 	}
-	for _, name := range recipe.Levels {
-		// The others depend on the pace, which a larger budget changes.
-		if b := e.baselines[name]; b != nil && (name == referenceLevel || name == "O3" || !goal.Noisy()) {
-			e.key = e.key.With(name, memo.Sum(b.Object.Bytes).String())
+	// Whether the others are built depends on the pace, which a larger budget changes, or on the build's speed.
+	always := []string{e.referenceName, "O3"}
+	if !goal.Noisy() && e.IsProject() {
+		always = []string{e.referenceName, "Os"}
+	} else if !goal.Noisy() {
+		always = recipe.Levels
+	}
+	for _, name := range always {
+		if b := e.baselines[name]; b != nil {
+			e.key = e.key.With(name, b.Object.Key().String())
 		}
 	}
 	if e.workloads == nil {
@@ -117,7 +134,7 @@ func (e *Evaluator) buildStandard(ctx context.Context, names []string) error {
 	for i, name := range names {
 		if builds[i] == nil {
 			cause, _, _ := strings.Cut(missing[i].Detail, "\n")
-			e.note(fmt.Sprintf("%s is not among the baselines, since it does not link: %s", name, cause))
+			e.note(fmt.Sprintf("%s is not among the baselines, since it does not build: %s", name, cause))
 		} else {
 			e.baselines[name] = builds[i]
 		}
@@ -138,7 +155,7 @@ func (e *Evaluator) Key() string {
 }
 
 func (e *Evaluator) standard(ctx context.Context, name string) (*Build, error) {
-	if name == referenceLevel && e.reference != nil {
+	if name == e.referenceName && e.reference != nil {
 		return e.reference, nil
 	}
 	r, _ := recipe.Standard(name)

@@ -113,7 +113,7 @@ const Forever = 10_000 * time.Hour
 func (b batch) prepare(ctx context.Context, t *ticket) (*entrant, error) {
 	if t.job.Survey {
 		t.result.Score = metric.Worst
-		return b.sampled(ctx, t.job.Recipe, nil)
+		return b.sampled(ctx, t.job.Recipe)
 	}
 	job := t.job
 	if job.Interest != nil && job.Cutoff.Better(*job.Interest) {
@@ -131,7 +131,7 @@ func (b batch) prepare(ctx context.Context, t *ticket) (*entrant, error) {
 	if err != nil {
 		return nil, err
 	}
-	n.exposure = x
+	n.exposure, n.exact[metric.Size.Name] = x, t.result.Values[metric.Size.Name]
 	roles := []workload.Role{workload.Screen}
 	if !b.goal.Timed() { // else the timed runs are the check
 		roles = append(roles, workload.Measured)

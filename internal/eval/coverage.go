@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/ir"
 	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/target"
 	"github.com/passtune/passtune/internal/workload"
 )
 
@@ -25,6 +27,9 @@ type Coverage struct {
 // Coverage finds the functions that no workload checks, among those that the
 // front end makes at any of the levels.
 func (e *Evaluator) Coverage(ctx context.Context, levels []string) (Coverage, error) {
+	if e.Toolchain.GCC != "" { // its search keeps to the standard tier
+		return Coverage{Unchecked: []string{}}, nil
+	}
 	byLevel := make([][]ir.Module, len(levels))
 	err := each(ctx, e.config.Jobs/len(e.Program.Sources)+1, len(levels), func(ctx context.Context, i int) (err error) {
 		byLevel[i], err = e.modules(ctx, levels[i], e.builder.IR)
@@ -92,7 +97,7 @@ func (e *Evaluator) checked(ctx context.Context, modules []ir.Module) (map[strin
 		return nil, err
 	case !traced:
 		e.note("passtune could not trace which functions the workloads execute, so all count as unchecked")
-	case !entered:
+	case !entered && e.scales == nil:
 		return nil, errors.New("the workloads never run the candidate: the program starts, but enters none of the tuned functions.\n" +
 			"Have the harness call them, or tune the size unchecked with --no-run.")
 	}
@@ -113,9 +118,10 @@ func (e *Evaluator) buildMarking(ctx context.Context, modules []ir.Module, funct
 	}
 	var tools []proc.Tool
 	first := 0
-	for _, m := range modules {
+	for i, m := range modules {
 		tools = append(tools, proc.Tool{
-			Args:  slices.Concat([]string{clang}, e.Program.Flags, []string{level, "-x", "ir"}),
+			Dir:   e.Program.Sources[i].Dir,
+			Args:  slices.Concat([]string{clang}, e.Program.Sources[i].IRFlags, []string{level, "-x", "ir"}),
 			Stdin: m.MarkEntries("passtune_entered", first),
 		})
 		first += len(m.Functions)
@@ -126,14 +132,16 @@ func (e *Evaluator) buildMarking(ctx context.Context, modules []ir.Module, funct
 			objects[i], err = e.runtime(ctx, "coverage", fmt.Sprint("-DBYTES=", (functions/page+1)*page))
 			return err
 		}
-		objects[i] = filepath.Join(dir, fmt.Sprintf("unit-%d.o", i))
+		objects[i] = e.Program.ObjectPath(dir, i)
 		tools[i].Args = append(tools[i].Args, "-c", "-", "-o", objects[i])
-		_, err = tools[i].Run(ctx)
+		if err = os.MkdirAll(filepath.Dir(objects[i]), 0o700); err == nil {
+			_, err = tools[i].Run(ctx)
+		}
 		return err
 	})
 	if err != nil {
 		return "", err
 	}
 	program := filepath.Join(dir, build.ProgramFile)
-	return program, e.host.Link(ctx, program, objects...)
+	return program, e.host.Link(ctx, program, target.Inputs{Code: objects[:len(tools)], After: objects[len(tools):]})
 }

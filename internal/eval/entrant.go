@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ import (
 // entrant is an object that is run in several link layouts.
 type entrant struct {
 	dir      string
+	objects  []string
 	runtime  string // of its probe, if it has one
 	code     memo.Key
 	exact    metric.Values
@@ -36,7 +38,8 @@ func (e *Evaluator) newEntrant(object target.Object, runtime string) (*entrant, 
 		return nil, err
 	}
 	n := &entrant{dir: dir, runtime: runtime, code: object.Code(), exact: staticValues(object), programs: map[int]string{}}
-	return n, os.WriteFile(filepath.Join(dir, build.ObjectFile), object.Bytes, 0o600)
+	n.objects, err = e.host.Place(dir, object)
+	return n, err
 }
 
 func (n *entrant) remove() {
@@ -51,16 +54,14 @@ func (e *Evaluator) program(ctx context.Context, n *entrant, layout int) (string
 	}
 	// Programs may print their own name, and it moves their stack.
 	path := filepath.Join(n.dir, fmt.Sprintf("%02d", layout), build.ProgramFile)
-	objects, err := e.host.InLayout(ctx, filepath.Join(n.dir, build.ObjectFile), layout)
+	in, err := e.host.InLayout(ctx, n.objects, layout)
 	if err := errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
 		return "", err
 	}
-	if n.runtime == "" {
-		err = e.host.Link(ctx, path, objects...)
-	} else {
-		err = e.host.LinkUnstripped(ctx, path, append(objects, n.runtime)...)
+	if n.runtime != "" {
+		in.After, in.Unstripped = append(in.After, n.runtime), true
 	}
-	if err == nil {
+	if err = e.host.Link(ctx, path, in); err == nil {
 		n.programs[layout] = path
 	}
 	return path, err
@@ -89,7 +90,7 @@ func (e *Evaluator) enterTimed(ctx context.Context, b *Build) (_ *entrant, err e
 	}
 	n, err := e.newEntrant(object, e.timer)
 	if err == nil {
-		n.exact = staticValues(b.Object)
+		n.exact[metric.Size.Name] = cmp.Or(b.Values[metric.Size.Name], float64(b.Object.Size()))
 	}
 	return n, err
 }

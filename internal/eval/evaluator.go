@@ -24,6 +24,7 @@ import (
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/program"
+	"github.com/passtune/passtune/internal/project"
 	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/target"
@@ -31,7 +32,8 @@ import (
 	"github.com/passtune/passtune/internal/workload"
 )
 
-// referenceLevel is the standard build whose behaviour is taken as right.
+// referenceLevel is the standard build whose behaviour is taken as right. In a project, that
+// is the user's own.
 const referenceLevel = "O2"
 
 // Config describes a program and how to run it.
@@ -41,6 +43,7 @@ type Config struct {
 	NoRun     bool
 	Function  string  // the only one to tune and to time, if set
 	Faults    *Faults // set if resilience is to be measured
+	OnlyHot   bool    // in a project, leave alone the files that take no time
 	Jobs      int
 	Exclude   string // a folder that is never an input
 }
@@ -50,18 +53,21 @@ type Evaluator struct {
 	Toolchain *toolchain.Toolchain
 	Program   *program.Program
 
-	config    Config
-	scratch   *proc.Scratch
-	builder   *build.Builder
-	host      *target.Host  // nil without runs
-	workloads *workload.Set // likewise
-	reference *Build
-	whole     bool // the tuned code is the whole program
-	key       memo.Key
-	baselines map[string]*Build
-	checks    *memo.Cache[struct{}] // objects that pass the workloads
-	tnvacs    *memo.Cache[float64]  // by optimised IR
-	samplers  *memo.Cache[string]
+	config        Config
+	scratch       *proc.Scratch
+	builder       *build.Builder
+	host          *target.Host  // nil without runs
+	workloads     *workload.Set // likewise
+	reference     *Build
+	referenceName string
+	whole         bool // the tuned code is the whole program
+	key           memo.Key
+	baselines     map[string]*Build
+	checks        *memo.Cache[struct{}] // objects that pass the workloads
+	tnvacs        *memo.Cache[float64]  // by optimised IR
+	samplers      *memo.Cache[string]
+	weights       *memo.Cache[weight] // by object
+	scales        []target.Scale      // set if it is the evaluator of a portion
 
 	focus []string // the symbols of Config.Function
 	timer string   // the object that times them, if they are timed
@@ -84,37 +90,44 @@ type Evaluator struct {
 
 // ServeHelper does a helper's job if this process was started as one, and
 // reports whether it was. main must call it first.
-func ServeHelper() bool { return build.ServeWorker() || proc.ServeSandbox() }
+func ServeHelper() bool { return build.ServeWorker() || project.ServeObserver() || proc.ServeSandbox() }
 
 // Open loads the program and, unless nothing is to be run, takes the reference
 // results of its workloads. The caller must Close the evaluator.
-func Open(ctx context.Context, tc *toolchain.Toolchain, config Config) (*Evaluator, error) {
-	p, err := program.Load(ctx, tc, config.Program)
-	if err != nil {
-		return nil, err
-	}
-	scratch, err := proc.NewScratch()
-	if err != nil {
-		return nil, err
-	}
+func Open(ctx context.Context, tc *toolchain.Toolchain, config Config) (_ *Evaluator, err error) {
 	e := &Evaluator{
-		Toolchain: tc, Program: p, config: config, scratch: scratch,
-		builder:   build.New(tc, p, scratch, config.Jobs, build.DefaultLimits),
-		baselines: map[string]*Build{},
-		checks:    memo.New[struct{}](8<<20, nil), tnvacs: memo.New[float64](8<<20, nil), samplers: memo.New[string](1, nil),
+		Toolchain: tc, config: config, referenceName: referenceLevel, baselines: map[string]*Build{}, weights: newWeights(),
+		checks: memo.New[struct{}](8<<20, nil), tnvacs: memo.New[float64](8<<20, nil), samplers: memo.New[string](1, nil),
 	}
-	if !config.NoRun {
-		if err := e.calibrate(ctx); err != nil {
-			e.Close()
-			return nil, err
-		}
+	if e.scratch, err = proc.NewScratch(); err != nil {
+		return nil, err
+	}
+	if e.Program, err = program.Open(ctx, tc, config.Program, e.scratch); err != nil {
+		e.scratch.Close()
+		return nil, err
+	}
+	e.builder = build.New(tc, e.Program, e.scratch, config.Jobs, build.DefaultLimits)
+	if e.IsProject() {
+		err = e.openProject(ctx)
+	}
+	if err == nil && !config.NoRun {
+		err = e.calibrate(ctx)
+	}
+	if err != nil {
+		e.Close()
+		return nil, err
 	}
 	return e, nil
 }
 
-// Close ends the helper processes and removes the scratch folder.
+// Close ends the helper processes and removes the scratch folder, unless those are another evaluator's.
 func (e *Evaluator) Close() {
-	e.builder.Close()
+	if e.builder.Close(); e.scales != nil {
+		if e.host != nil {
+			e.host.Close()
+		}
+		return
+	}
 	if e.workloads != nil {
 		e.workloads.Close()
 	}
@@ -124,9 +137,9 @@ func (e *Evaluator) Close() {
 // Notes returns what the user should know about how far results can be trusted.
 func (e *Evaluator) Notes() []string {
 	if e.workloads == nil {
-		return append([]string{"nothing was run (--no-run), so the result is not validated"}, e.notes...)
+		return append([]string{"nothing was run (--no-run), so the result is not validated"}, slices.Concat(e.Program.Notes, e.notes)...)
 	}
-	return append(e.workloads.Notes(), e.notes...)
+	return slices.Concat(e.workloads.Notes(), e.Program.Notes, e.notes)
 }
 
 func (e *Evaluator) note(text string) {
@@ -155,6 +168,33 @@ func (e *Evaluator) calibrate(ctx context.Context) (err error) {
 	if e.workloads, err = workload.NewSet(e.config.Workloads, e.Program.Dir, e.config.Exclude, e.scratch, e.config.Jobs); err != nil {
 		return err
 	}
+	if !e.IsProject() {
+		err = e.buildReference(ctx)
+	}
+	if err == nil && e.config.Function != "" {
+		e.focus, err = e.symbols(ctx, "--function", e.config.Function)
+	}
+	if err == nil {
+		err = e.workloads.Calibrate(ctx, e.reference.Program)
+	}
+	if err != nil {
+		return err
+	}
+	e.reference.checked, e.key = true, e.workloads.Key()
+	if e.config.Faults != nil {
+		err = e.prepareFaults(ctx)
+	} else if e.IsProject() && e.config.OnlyHot && len(e.focus) == 0 {
+		err = e.keepHot(ctx)
+	}
+	if err != nil || len(e.focus) == 0 {
+		return err
+	}
+	e.key = e.key.With(e.focus...)
+	return e.startTimer(ctx)
+}
+
+// buildReference builds and links the files that the user has given.
+func (e *Evaluator) buildReference(ctx context.Context) error {
 	standard, _ := recipe.Standard(referenceLevel)
 	began := time.Now()
 	object, err := e.builder.Stock(ctx, standard, nil, build.Probes{})
@@ -162,11 +202,6 @@ func (e *Evaluator) calibrate(ctx context.Context) (err error) {
 		return errors.New("the files do not link with each other:\n" + f.Detail)
 	} else if err != nil {
 		return err
-	}
-	if e.config.Function != "" {
-		if e.focus, err = e.symbols(ctx, "--function", e.config.Function); err != nil {
-			return err
-		}
 	}
 	hasMain := slices.Contains(object.Exported(), "main")
 	e.whole = hasMain && len(e.Program.Harness) == 0
@@ -188,31 +223,20 @@ func (e *Evaluator) calibrate(ctx context.Context) (err error) {
 		return err
 	}
 	e.reference.Took = time.Since(began)
-	if err := e.workloads.Calibrate(ctx, e.reference.Program); err != nil {
-		return err
-	}
-	e.reference.checked = true
-	if e.key = e.workloads.Key(); e.config.Faults != nil {
-		err = e.prepareFaults(ctx)
-	}
-	if err != nil || len(e.focus) == 0 {
-		return err
-	}
-	e.key = e.key.With(e.focus...)
-	return e.startTimer(ctx)
+	return nil
 }
 
 // Build is a recipe's product, on disk in the scratch folder.
 type Build struct {
-	Recipe     recipe.Recipe
-	Object     target.Object
-	ObjectPath string
-	Program    string // "" without runs
-	Values     metric.Values
-	Took       time.Duration // to build
+	Recipe  recipe.Recipe
+	Object  target.Object
+	Program string // "" if nothing is linked
+	Values  metric.Values
+	Took    time.Duration // to build
 	// Stopped says that its run was cut short, so its time is only a lower bound.
 	Stopped bool
 
+	dir     string
 	checked bool     // it has passed every workload
 	flags   []string // more for clang
 	entrant *entrant
@@ -225,18 +249,35 @@ func (e *Evaluator) newBuild(ctx context.Context, r recipe.Recipe, object target
 		return nil, err
 	}
 	b := e.buildIn(dir, r, object)
-	if err = os.WriteFile(b.ObjectPath, object.Bytes, 0o600); err == nil && e.host != nil {
-		err = e.host.Link(ctx, b.Program, b.ObjectPath)
-	}
-	if err != nil {
+	if err = e.link(ctx, b, false); err != nil {
 		b.Remove()
 		return nil, err
 	}
 	return b, nil
 }
 
+// link makes a build's program. In a project, that also settles its size.
+func (e *Evaluator) link(ctx context.Context, b *Build, counting bool) (err error) {
+	if e.scales != nil {
+		b.Values[metric.Size.Name] = e.estimate(b.Object).size
+	}
+	if e.host == nil {
+		return nil
+	}
+	code, err := e.host.Place(b.dir, b.Object)
+	if err == nil {
+		err = e.host.Link(ctx, b.Program, target.Inputs{Code: code, Counting: counting})
+	}
+	if err != nil || !e.IsProject() || e.scales != nil {
+		return err
+	}
+	image, err := e.host.Image(b.Program)
+	b.Values = staticValues(image)
+	return err
+}
+
 func (e *Evaluator) buildIn(dir string, r recipe.Recipe, object target.Object) *Build {
-	b := &Build{Recipe: r, Object: object, ObjectPath: filepath.Join(dir, build.ObjectFile), Values: staticValues(object)}
+	b := &Build{Recipe: r, Object: object, dir: dir, Values: staticValues(object)}
 	if e.host != nil {
 		b.Program = filepath.Join(dir, build.ProgramFile)
 	}
@@ -244,7 +285,7 @@ func (e *Evaluator) buildIn(dir string, r recipe.Recipe, object target.Object) *
 }
 
 // Remove deletes the build's files.
-func (b *Build) Remove() { _ = os.RemoveAll(filepath.Dir(b.ObjectPath)) }
+func (b *Build) Remove() { _ = os.RemoveAll(b.dir) }
 
 func staticValues(object target.Object) metric.Values {
 	return metric.Values{metric.Size.Name: float64(object.Size())}

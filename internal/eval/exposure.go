@@ -19,6 +19,7 @@ import (
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/target"
 )
 
 // Faults says how resilience is measured.
@@ -97,12 +98,12 @@ func (e *Evaluator) count(ctx context.Context, in *fault.Instrumented, dir strin
 	}
 	objects := make([]string, len(in.Modules))
 	err := each(ctx, e.config.Jobs, len(objects), func(ctx context.Context, i int) error {
-		objects[i] = filepath.Join(dir, fmt.Sprintf("unit-%d.o", i))
-		return e.builder.Instrumented(ctx, in.Modules[i], objects[i])
+		objects[i] = e.Program.ObjectPath(dir, i)
+		return e.builder.Instrumented(ctx, e.Program.Sources[i], in.Modules[i], objects[i])
 	})
 	program := filepath.Join(dir, build.ProgramFile)
 	if err == nil {
-		err = e.host.Link(ctx, program, slices.Concat(objects, []string{e.injector}, fault.LinkFlags)...)
+		err = e.host.Link(ctx, program, target.Inputs{Code: objects, After: []string{e.injector}, ForLinker: fault.LinkFlags})
 	}
 	if err != nil {
 		return nil, err

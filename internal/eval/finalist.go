@@ -23,19 +23,29 @@ func (e *Evaluator) Script(ctx context.Context, r recipe.Recipe, home string) (s
 }
 
 // Finalist builds r by running its rebuild.sh, and checks the program on every
-// workload. A second build with stock tools must give the same object.
+// workload. A second build with stock tools must give the same object. A project is
+// built by the script's commands, and a second time as passtune cc does it.
 func (e *Evaluator) Finalist(ctx context.Context, r recipe.Recipe) (*Build, error) {
 	began := time.Now()
 	dir, err := e.scratch.Sub("bin")
 	if err != nil {
 		return nil, err
 	}
-	object, err := e.buildTwice(ctx, r, dir)
+	twice := e.buildTwice
+	if e.IsProject() {
+		twice = e.launched
+	}
+	object, err := twice(ctx, r, dir)
 	if err != nil {
 		return nil, err
 	}
 	b := e.buildIn(dir, r, object)
-	err = e.Check(ctx, b)
+	if e.IsProject() {
+		err = e.link(ctx, b, false)
+	}
+	if err == nil {
+		err = e.Check(ctx, b)
+	}
 	b.Took = time.Since(began)
 	return b, err
 }
@@ -59,7 +69,7 @@ func (e *Evaluator) buildTwice(ctx context.Context, r recipe.Recipe, dir string)
 	if err := os.WriteFile(path, []byte(script), 0o600); err != nil {
 		return object, err
 	}
-	if r.Profile != "" {
+	if r.Profile != "" && !filepath.IsAbs(r.Profile) {
 		if err := os.Symlink(e.builder.ProfilePath(r.Profile), filepath.Join(dir, r.Profile)); err != nil {
 			return object, err
 		}
@@ -71,7 +81,7 @@ func (e *Evaluator) buildTwice(ctx context.Context, r recipe.Recipe, dir string)
 		return err
 	})
 	g.Go(func() error {
-		env := []string{"SOURCE_DIR=" + e.Program.Dir, "LLVM_BIN=" + e.Toolchain.Bin, "TMPDIR=" + dir}
+		env := []string{"SOURCE_DIR=" + e.Program.Dir, e.Toolchain.Name() + "_BIN=" + e.Toolchain.Bin, "TMPDIR=" + dir}
 		_, err := proc.Tool{Args: []string{"/bin/sh", path, dir}, Env: env}.Run(both)
 		if exit := proc.Exited(err); exit != nil {
 			return failure.New(failure.NotReproducible, "rebuild.sh fails: %.300s", exit)

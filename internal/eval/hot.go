@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/hot"
 	"github.com/passtune/passtune/internal/ir"
@@ -24,19 +25,16 @@ func unable(err error) bool {
 
 // Samples returns where a standard build spends its time, as far as can be told.
 func (e *Evaluator) Samples(ctx context.Context, r recipe.Recipe) ([]hot.Sample, error) {
-	n, err := e.sampled(ctx, r, e.focus)
-	var samples [][]hot.Sample
+	object, err := e.builder.Stock(ctx, r, e.host, build.Probes{Lines: true, Timed: e.focus})
+	var samples []hot.Sample
 	if err == nil {
-		defer n.remove()
-		samples, err = e.takeSamples(ctx, []*entrant{n}, 1)
+		samples, err = e.samplesOf(ctx, object)
 	}
 	if unable(err) {
 		e.note(fmt.Sprintf("passtune could not see where the time goes, so all functions count as hot: %.200s", firstLine(err)))
 		return nil, nil
-	} else if err != nil {
-		return nil, err
 	}
-	return samples[0], nil
+	return samples, err
 }
 
 // Located returns the IR of each source at a level, with its loops.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/failure"
-	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/stats"
@@ -74,7 +73,7 @@ func (r Result) Status() string {
 func (e *Evaluator) evaluate(ctx context.Context, goal metric.Goal, job Job, result *Result) error {
 	object, _, hopeful, err := e.compile(ctx, goal, job, result)
 	if hopeful && e.workloads != nil {
-		_, err = e.checks.Do(memo.Sum(object.Bytes), func() (struct{}, error) {
+		_, err = e.checks.Do(object.Key(), func() (struct{}, error) {
 			b, err := e.newBuild(ctx, job.Recipe, object)
 			if err != nil {
 				return struct{}{}, err
@@ -96,16 +95,18 @@ func (e *Evaluator) compile(ctx context.Context, goal metric.Goal, job Job, resu
 	if object, err = e.object(ctx, job.Recipe, job.Stock, e.probes()); err != nil {
 		return object, nil, false, err
 	}
-	key := memo.Sum(object.Bytes)
+	key := object.Key()
 	if e.config.Faults != nil {
 		if x, err = e.expose(ctx, job.Recipe, job.Stock); err != nil {
 			return object, nil, false, err
 		}
 		key = key.With(x.key.String())
 	}
-	result.Object, result.Values = key.String(), staticValues(object)
-	if job.ByFunction {
-		result.Functions = object.Functions()
+	w, err := e.weigh(ctx, goal, object, job.ByFunction)
+	if result.Object, result.Values = key.String(), (metric.Values{metric.Size.Name: w.size}); err != nil {
+		return object, nil, false, err
+	} else if job.ByFunction {
+		result.Functions = w.functions
 	}
 	if goal.Has(metric.TNVAC) && goal.Score(result.Values).Better(job.Cutoff) {
 		if result.Values[metric.TNVAC.Name], err = e.tnvac(ctx, x); err != nil {

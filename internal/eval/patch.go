@@ -24,6 +24,9 @@ type Patch struct {
 // starts from, and checks it on every workload. It returns nil if there is nothing
 // that pragmas can express, or the build does not pass.
 func (e *Evaluator) Patch(ctx context.Context, r recipe.Recipe) (*Patch, error) {
+	if e.IsProject() { // its files each have their own folder and flags
+		return nil, nil
+	}
 	p, err := e.patch(ctx, r, true)
 	if p != nil && strings.Contains(string(p.Text), "vectorize_width") {
 		// With a width, plain clang may reorder sums. See that it does not here.

@@ -53,10 +53,7 @@ func (e *Evaluator) gather(ctx context.Context, level string) ([]byte, error) {
 		return nil, err
 	}
 	b := e.buildIn(dir, r, object)
-	if err = os.WriteFile(b.ObjectPath, object.Bytes, 0o600); err == nil {
-		err = e.host.LinkCounting(ctx, b.Program, b.ObjectPath)
-	}
-	if err != nil {
+	if err := e.link(ctx, b, true); err != nil {
 		return nil, err
 	}
 	var raw []string

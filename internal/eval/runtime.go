@@ -30,7 +30,7 @@ func (e *Evaluator) compileRuntime(ctx context.Context, name string, source []by
 		return "", err
 	}
 	object := filepath.Join(dir, name+".o")
-	args := slices.Concat([]string{e.Toolchain.Path("clang"), "-O1", "-fPIC"}, flags, []string{"-x", "c", "-c", "-", "-o", object})
+	args := slices.Concat([]string{e.Toolchain.Compiler(), "-O1", "-fPIC"}, flags, []string{"-x", "c", "-c", "-", "-o", object})
 	_, err = proc.Tool{Args: args, Stdin: source}.Run(ctx)
 	return object, err
 }

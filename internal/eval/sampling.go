@@ -38,7 +38,26 @@ func (e *Evaluator) samplingPeriod() time.Duration {
 }
 
 // sampled builds r with line tables and the sampler.
-func (e *Evaluator) sampled(ctx context.Context, r recipe.Recipe, focus []string) (*entrant, error) {
+func (e *Evaluator) sampled(ctx context.Context, r recipe.Recipe) (*entrant, error) {
+	object, err := e.builder.Engine(ctx, r, build.Probes{Lines: true})
+	if err != nil {
+		return nil, err
+	}
+	return e.withSampler(ctx, object)
+}
+
+// samplesOf returns where an object spends its time.
+func (e *Evaluator) samplesOf(ctx context.Context, object target.Object) ([]hot.Sample, error) {
+	n, err := e.withSampler(ctx, object)
+	if err != nil {
+		return nil, err
+	}
+	defer n.remove()
+	samples, err := e.takeSamples(ctx, []*entrant{n}, 1)
+	return slices.Concat(samples...), err
+}
+
+func (e *Evaluator) withSampler(ctx context.Context, object target.Object) (*entrant, error) {
 	sampler, err := e.samplers.Do(memo.Key{}, func() (string, error) {
 		// The CPU clock follows threads and breaks no sleep, but ticks far more slowly.
 		clock := "CLOCK_MONOTONIC"
@@ -47,10 +66,6 @@ func (e *Evaluator) sampled(ctx context.Context, r recipe.Recipe, focus []string
 		}
 		return e.runtime(ctx, "sampler", "-DCLOCK="+clock, fmt.Sprint("-DPERIOD=", e.samplingPeriod().Nanoseconds()), fmt.Sprint("-DROOM=", sampleRoom))
 	})
-	if err != nil {
-		return nil, err
-	}
-	object, err := e.object(ctx, r, !r.Spelled(), build.Probes{Lines: true, Timed: focus})
 	if err != nil {
 		return nil, err
 	}

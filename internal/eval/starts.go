@@ -16,6 +16,12 @@ import (
 // plain clang gives, and that the engine agrees.
 func (e *Evaluator) Starts(ctx context.Context, levels []string) ([]recipe.Recipe, error) {
 	var separate, merged, marked []recipe.Recipe
+	if e.Toolchain.GCC != "" {
+		for _, level := range levels {
+			separate = append(separate, e.Toolchain.Stamp(recipe.Recipe{Units: []recipe.Unit{{Level: level, Stages: []recipe.Stage{{}, {}}}}}))
+		}
+		return separate, nil
+	}
 	for _, level := range levels {
 		for _, name := range []string{recipe.WithProfile(level), level} {
 			if name != level && e.baselines[name] == nil {
@@ -43,7 +49,7 @@ func (e *Evaluator) Starts(ctx context.Context, levels []string) ([]recipe.Recip
 		return nil, err
 	}
 	name := separate[0].StandardName()
-	if plain := e.baselines[name]; plain != nil && (err != nil || same != plain.Object.Code().String()) {
+	if plain := e.baselines[name]; plain != nil && !e.Program.UsesLTO() && (err != nil || same != plain.Object.Code().String()) {
 		e.note(fmt.Sprintf("spelled out pass by pass, -%s gives other code than plain clang; gains are still measured against plain clang", name))
 	}
 	return slices.Concat(marked, merged, separate), nil
@@ -62,23 +68,40 @@ func (e *Evaluator) spellOut(ctx context.Context, name string) (recipe.Recipe, e
 }
 
 // Space returns the part of the allow-list that suits this LLVM, this program and
-// the conditions of a search.
-func (e *Evaluator) Space(ctx context.Context, when recipe.Conditions) (recipe.Space, error) {
+// the conditions of a search that starts at a level.
+func (e *Evaluator) Space(ctx context.Context, level string, when recipe.Conditions) (recipe.Space, error) {
+	if e.Toolchain.GCC != "" {
+		return e.gccSpace(ctx, level, when)
+	}
 	c, err := e.Toolchain.Catalogue(ctx)
 	if err != nil {
 		return recipe.Space{}, err
 	}
 	machine := e.Program.Machine
 	when.Major, when.Arch, when.NoRun = e.Toolchain.Major, toolchain.Arch(machine.Triple), e.config.NoRun
-	when.Shared, when.UserSet = machine.Shared, machine.User
+	when.Shared, when.UserSet, when.IROnly = machine.Shared, machine.User, when.IROnly || e.Program.UsesLTO()
 	return recipe.NewSpace(c, when, func(passes []recipe.Pass) ([]recipe.Pass, error) {
 		return e.Toolchain.Parses(ctx, c, passes)
 	})
 }
 
+func (e *Evaluator) gccSpace(ctx context.Context, level string, when recipe.Conditions) (recipe.Space, error) {
+	builds := [][]string{{"-" + level}, {"-O1"}, {"-Os"}, {"-O3", "-fprofile-use"}}
+	listings := make([]recipe.Listing, len(builds))
+	err := each(ctx, e.config.Jobs, len(builds), func(ctx context.Context, i int) (err error) {
+		listings[i], err = e.Toolchain.Listing(ctx, builds[i]...)
+		return err
+	})
+	when.UserSet = e.Program.Machine.User
+	return recipe.GCCSpace(listings[0], listings, when), err
+}
+
 // CheckEngine makes sure that the engine builds r as stock tools do, or else has
 // it use them. It returns a hash of r's code.
 func (e *Evaluator) CheckEngine(ctx context.Context, r recipe.Recipe) (string, error) {
+	if e.Toolchain.GCC != "" { // it has none
+		return "", nil
+	}
 	object, slow, err := e.builder.CheckEngine(ctx, r)
 	if slow != "" && ctx.Err() == nil {
 		e.note("candidates were built with opt and clang, which is several times slower than in process: " + slow)

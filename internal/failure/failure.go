@@ -14,6 +14,7 @@ type Class string
 
 // The classes, in the order in which a candidate can meet them.
 const (
+	Compile          Class = "compile-failure"
 	OptimiserCrash   Class = "optimiser-crash"
 	OptimiserTimeout Class = "optimiser-timeout"
 	InvalidIR        Class = "invalid-ir"

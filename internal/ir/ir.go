@@ -153,6 +153,22 @@ func (m Module) FreeFrame() bool {
 		(!bytes.Contains(m.text, []byte(" asm ")) || !slices.ContainsFunc(inlineAssembly.FindAll(m.text, -1), frameRegister.Match))
 }
 
+// Bodies returns the text of the functions, without what depends on paths, on debug
+// information or on the numbering of metadata.
+func (m Module) Bodies() (text []byte) {
+	for _, f := range m.Functions {
+		text = append(text, f.Name...)
+		for line := range bytes.Lines(m.text[f.body:f.end]) {
+			if bytes.HasPrefix(line, []byte("  ")) && !bytes.HasPrefix(line, []byte("    #dbg_")) && !bytes.Contains(line, []byte("@llvm.dbg.")) {
+				line, _, _ = bytes.Cut(line[:len(line)-1], []byte(", !"))
+				line, _, _ = bytes.Cut(line, []byte(") #"))
+				text = append(text, line...)
+			}
+		}
+	}
+	return text
+}
+
 // FromO0 reports whether clang made the module at -O0, where it marks every
 // function noinline whatever the source says. Other levels leave type-based
 // alias data or lifetime markers in all but trivial code.

@@ -59,8 +59,7 @@ func cleanFlags(flags []string) ([]string, error) {
 			kept = append(kept, flag)
 		}
 	}
-	// One list serves compiles and the link, so each sees flags meant for the other.
-	return append(kept, "-Qunused-arguments"), nil
+	return kept, nil
 }
 
 // flagsFor returns the flags for one language, without a -std meant for another.

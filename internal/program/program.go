@@ -3,6 +3,7 @@
 package program
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,8 +14,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passtune/passtune/internal/cmdline"
 	"github.com/passtune/passtune/internal/ir"
 	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/project"
 	"github.com/passtune/passtune/internal/toolchain"
 )
 
@@ -41,13 +44,30 @@ var languages = map[string]Language{
 // Spec is a program as the user gives it. Paths are relative to the current folder.
 type Spec struct {
 	Files, Harness, Flags []string
+	// For a project:
+	Build, Executable string
+	Database          string // the text of the compile_commands.json that Files names
+	Include, Exclude  []string
+	Record            *project.Record // what earlier commands saw of the build, to be added to
 }
 
 // Source is a translation unit.
 type Source struct {
-	Path     string
+	Path     string // as the compiler is given it
+	Name     string // as a recipe's units have it
+	File     string // its absolute path
 	Language Language
 	Flags    []string // to compile it with
+	IRFlags  []string // to compile its IR with
+	Machine  toolchain.Machine
+
+	// In a project:
+	Dir      string // where it is compiled
+	Env      []string
+	Level    string // in the user's build
+	Settings string // a hash of its flags there
+	Compile  int    // its place in the plan
+
 	// FromO0 marks IR that clang made at -O0, whose optnone and noinline say
 	// nothing of what the source asked for.
 	FromO0 bool
@@ -61,15 +81,22 @@ type Program struct {
 	Harness []Source // built once and linked
 	Flags   []string // for IR, and for the link
 	Machine toolchain.Machine
-	Epoch   int64 // the time that __DATE__ and __TIME__ show, so that builds repeat
+	Epoch   int64         // the time that __DATE__ and __TIME__ show, so that builds repeat; 0 for the present
+	Plan    *project.Plan // nil unless it is a project
+	Notes   []string
 }
 
-// Load checks spec and describes the program.
-func Load(ctx context.Context, tc *toolchain.Toolchain, spec Spec) (*Program, error) {
+func here() (*Program, error) {
 	dir, err := os.Getwd()
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
+	return &Program{Dir: dir}, err
+}
+
+// Load checks a spec of files and describes the program.
+func Load(ctx context.Context, tc *toolchain.Toolchain, spec Spec) (*Program, error) {
+	p, err := here()
 	if err != nil {
 		return nil, err
 	}
@@ -77,9 +104,10 @@ func Load(ctx context.Context, tc *toolchain.Toolchain, spec Spec) (*Program, er
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{Dir: dir, Flags: flagsFor(IR, flags)}
-	if p.Machine, err = tc.Machine(ctx, p.Flags); err != nil {
-		return nil, fmt.Errorf("clang does not take the flags after --:\n%w", err)
+	flags = append(flags, tc.Lenient()...) // one list serves compiles and the link
+	p.Flags = flagsFor(IR, flags)
+	if p.Machine, err = tc.Machine(ctx, "", p.Flags); err != nil {
+		return nil, fmt.Errorf("%s does not take the flags after --:\n%w", filepath.Base(tc.Compiler()), err)
 	}
 	seen := map[string]bool{}
 	for i, path := range slices.Concat(spec.Files, spec.Harness) {
@@ -92,7 +120,7 @@ func Load(ctx context.Context, tc *toolchain.Toolchain, spec Spec) (*Program, er
 			return nil, fmt.Errorf("%s is given twice; each file is either tuned or part of the harness", path)
 		}
 		seen[s.Path] = true
-		s.Flags = flagsFor(s.Language, flags)
+		s.Name, s.File, s.Flags, s.IRFlags, s.Machine = s.Path, cmdline.Abs(p.Dir, s.Path), flagsFor(s.Language, flags), p.Flags, p.Machine
 		if tuned {
 			p.Sources = append(p.Sources, s)
 		} else {
@@ -122,6 +150,8 @@ func (p *Program) load(ctx context.Context, tc *toolchain.Toolchain, path string
 	}
 	if language != IR {
 		return s, nil
+	} else if tc.GCC != "" {
+		return Source{}, fmt.Errorf("%s is LLVM IR, which GCC cannot compile", path)
 	}
 	text, err := proc.Tool{Args: []string{tc.Path("opt"), "-S", s.Path}}.Run(ctx)
 	if proc.Exited(err) != nil {
@@ -147,11 +177,12 @@ func (p *Program) Has(language Language) bool {
 	return slices.ContainsFunc(slices.Concat(p.Sources, p.Harness), func(s Source) bool { return s.Language == language })
 }
 
-// Env returns what the compiler needs in its environment.
-func (p *Program) Env() []string {
-	env := []string{"PWD=" + p.Dir} // debug information names it, and rebuild.sh follows links too
-	if _, set := os.LookupEnv("SOURCE_DATE_EPOCH"); set {
-		return env
+// EnvIn returns what a compiler needs in its environment, given its folder and its own
+// variables, if it has any.
+func (p *Program) EnvIn(dir string, own []string) []string {
+	env := []string{"PWD=" + cmp.Or(dir, p.Dir)} // debug information names it, and rebuild.sh follows links too
+	if _, set := os.LookupEnv("SOURCE_DATE_EPOCH"); !set && p.Epoch > 0 {
+		env = append(env, fmt.Sprint("SOURCE_DATE_EPOCH=", p.Epoch))
 	}
-	return append(env, fmt.Sprint("SOURCE_DATE_EPOCH=", p.Epoch))
+	return append(env, own...)
 }

@@ -49,6 +49,7 @@ type Conditions struct {
 
 // Space is the part of the allow-list that one search may use.
 type Space struct {
+	GCC       bool // it has only options, which are GCC's flags
 	Catalogue Catalogue
 	Aim       Aim
 	Passes    []PassRow

@@ -5,9 +5,13 @@ import (
 	"strings"
 )
 
-// OptionName returns the name in an option such as "-inline-threshold=5".
+// OptionName returns the name in an option such as "-inline-threshold=5". It is the same for
+// GCC's -fNAME and -fno-NAME.
 func OptionName(option string) string {
-	name, _, _ := strings.Cut(strings.TrimLeft(option, "-"), "=")
+	name, _, _ := strings.Cut(strings.TrimLeft(strings.TrimPrefix(option, "--param="), "-"), "=")
+	if rest, off := strings.CutPrefix(name, "fno-"); off {
+		return "f" + rest
+	}
 	return name
 }
 

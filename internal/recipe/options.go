@@ -8,7 +8,8 @@ import (
 // OptionRow is an LLVM option on the allow-list.
 type OptionRow struct {
 	Name       string
-	Values     string // with spaces, the most promising first; none for a switch
+	Values     string   // with spaces, the most promising first; none for a switch
+	Forms      []string // in place of Values, each as it is written
 	Weights    Weights
 	Codegen    bool // it is the code generator's, not the optimiser's
 	Tier       Tier
@@ -19,7 +20,9 @@ type OptionRow struct {
 
 // Settings returns the option with each of its values.
 func (row OptionRow) Settings() []string {
-	if row.Values == "" {
+	if len(row.Forms) > 0 {
+		return row.Forms
+	} else if row.Values == "" {
 		return []string{"-" + row.Name}
 	}
 	var settings []string

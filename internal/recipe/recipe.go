@@ -34,9 +34,12 @@ const (
 
 // Recipe says how to build a program's tuned code.
 type Recipe struct {
-	LLVM string // the version that it was tuned with, if any
-	Link Link
-	Keep []string
+	LLVM      string   // the version that it was tuned with, if any
+	GCC       string   // likewise. Such a recipe has no stages, and GCC's flags as its Codegen
+	Objective string   // that it was tuned for, if any
+	Sources   []Source // that it was validated on, if any
+	Link      Link
+	Keep      []string
 	// Profile is the file of branch counts that every unit gets before its stages.
 	Profile string
 	Units   []Unit
@@ -75,7 +78,7 @@ func Standard(name string) (Recipe, bool) {
 	if lto {
 		r.Link = LTO
 	}
-	return r, slices.Contains(Levels, level)
+	return r, slices.Contains(Levels, level) || name == Own
 }
 
 // WithLTO returns the name of the standard build at level with link-time
@@ -132,7 +135,9 @@ func (u Unit) WithStage(i int, s Stage) Unit {
 // stages keeps one, since none would mean the level's own pipeline.
 func (r Recipe) Compact() Recipe {
 	for i, u := range r.Units {
-		if len(u.Stages) == 0 {
+		if len(u.Stages) == 0 || r.GCC != "" {
+			u.Stages = nil
+			r = r.WithUnit(i, u)
 			continue
 		}
 		u.Stages = slices.DeleteFunc(slices.Clone(u.Stages), func(s Stage) bool {
@@ -195,9 +200,9 @@ func (u Unit) OptionsOf(s Stage) []string {
 	return options
 }
 
-// Spelled reports whether r names its passes, and leaves none to clang.
+// Spelled reports whether r names its passes, and leaves none to clang; or is for GCC.
 func (r Recipe) Spelled() bool {
-	return !slices.ContainsFunc(r.Units, func(u Unit) bool { return len(u.Stages) == 0 })
+	return r.GCC != "" || !slices.ContainsFunc(r.Units, func(u Unit) bool { return len(u.Stages) == 0 })
 }
 
 // Parameterised returns the passes of r that have parameters and change the IR.

@@ -13,12 +13,15 @@ import (
 const Format = 1
 
 type recipeFile struct {
-	Format  int        `toml:"format"`
-	LLVM    string     `toml:"llvm,omitempty"`
-	Link    Link       `toml:"link,omitempty"`
-	Keep    []string   `toml:"keep,omitempty,multiline"`
-	Profile string     `toml:"profile,omitempty"`
-	Units   []unitFile `toml:"unit"`
+	Format    int        `toml:"format"`
+	LLVM      string     `toml:"llvm,omitempty"`
+	GCC       string     `toml:"gcc,omitempty"`
+	Objective string     `toml:"objective,omitempty"`
+	Link      Link       `toml:"link,omitempty"`
+	Keep      []string   `toml:"keep,omitempty,multiline"`
+	Profile   string     `toml:"profile,omitempty"`
+	Sources   []Source   `toml:"sources,omitempty,inline,multiline"`
+	Units     []unitFile `toml:"unit"`
 }
 
 type unitFile struct {
@@ -26,6 +29,7 @@ type unitFile struct {
 	Level   string      `toml:"level"`
 	Options []string    `toml:"options,omitempty,multiline"`
 	Codegen []string    `toml:"codegen,omitempty,multiline"`
+	Flags   []string    `toml:"flags,omitempty,multiline"`
 	Loops   []loopFile  `toml:"loop,omitempty"`
 	Stages  []stageFile `toml:"stage,omitempty"`
 }
@@ -66,9 +70,12 @@ type stageFile struct {
 
 // MarshalText returns r as recipe.toml holds it. JSON carries the same text.
 func (r Recipe) MarshalText() ([]byte, error) {
-	file := recipeFile{Format: Format, LLVM: r.LLVM, Link: r.Link, Keep: r.Keep, Profile: r.Profile}
+	file := recipeFile{Format: Format, LLVM: r.LLVM, GCC: r.GCC, Objective: r.Objective, Sources: r.Sources, Link: r.Link, Keep: r.Keep, Profile: r.Profile}
 	for _, u := range r.Compact().Units {
 		unit := unitFile{Files: u.Files, Level: u.Level, Options: u.Options, Codegen: u.Codegen}
+		if r.GCC != "" {
+			unit.Flags, unit.Codegen = u.Codegen, nil
+		}
 		for _, l := range u.Loops {
 			unit.Loops = append(unit.Loops, l.file())
 		}
@@ -101,9 +108,12 @@ func (r *Recipe) UnmarshalText(text []byte) error {
 	if err := toml.NewDecoder(strings.NewReader(string(text))).DisallowUnknownFields().Decode(&file); err != nil {
 		return ExplainTOML(err)
 	}
-	*r = Recipe{LLVM: file.LLVM, Link: file.Link, Keep: file.Keep, Profile: file.Profile}
+	*r = Recipe{LLVM: file.LLVM, GCC: file.GCC, Objective: file.Objective, Sources: file.Sources, Link: file.Link, Keep: file.Keep, Profile: file.Profile}
 	for _, u := range file.Units {
-		unit := Unit{Files: u.Files, Level: strings.TrimPrefix(u.Level, "-"), Options: u.Options, Codegen: u.Codegen}
+		if r.GCC == "" && len(u.Flags) > 0 || r.GCC != "" && len(u.Codegen)+len(u.Options)+len(u.Loops)+len(u.Stages) > 0 {
+			return errors.New("a recipe with gcc = 'VERSION' has flags and no passes; one without it has no flags")
+		}
+		unit := Unit{Files: u.Files, Level: strings.TrimPrefix(u.Level, "-"), Options: u.Options, Codegen: append(u.Codegen, u.Flags...)}
 		for _, l := range u.Loops {
 			unit.Loops = append(unit.Loops, l.loop())
 		}
@@ -157,7 +167,7 @@ func (r Recipe) Check() error {
 }
 
 func (u Unit) check() error {
-	if !slices.Contains(Levels, u.Level) {
+	if !slices.Contains(Levels, u.Level) && (u.Level != Own || len(u.Stages)+len(u.Loops) > 0) {
 		return fmt.Errorf("level = %q: use one of %s", u.Level, strings.Join(Levels, ", "))
 	}
 	if len(u.Options) > 0 && len(u.Stages) == 0 {

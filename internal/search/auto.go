@@ -69,6 +69,10 @@ func newClimb(setup Setup, m *moves) *auto {
 			a.urgent = slices.Insert(a.urgent, 1, &point{recipe: usual, role: start})
 		}
 	}
+	for _, r := range slices.Backward(setup.Seeds) {
+		a.urgent = slices.Insert(a.urgent, 0, &point{recipe: m.adopt(r), role: start})
+	}
+	a.present = a.urgent[0]
 	a.best = &point{recipe: a.present.recipe, result: Result{Score: metric.Worst}}
 	a.settled = a.best
 	return a

@@ -48,6 +48,11 @@ func newGenerations(setup Setup) Strategy {
 	for _, r := range setup.Starts {
 		g.starts = append(g.starts, g.moves.prepare(r))
 	}
+	levels := len(g.starts)
+	for _, r := range setup.Seeds {
+		g.starts = append(g.starts, g.moves.adopt(r))
+		g.add(&plan{start: len(g.starts) - 1})
+	}
 	g.present = &plan{recipe: g.starts[0], result: Result{Score: metric.Worst}}
 	// With long runs there may be time for only the first. The levers need the vectoriser and the
 	// unroller, which a level for size holds back.
@@ -57,17 +62,17 @@ func newGenerations(setup Setup) Strategy {
 		g.add(&plan{start: max(0, forSpeed), edits: levers, fresh: levers})
 	}
 	g.add(&plan{})
-	for i := 0; i < len(g.starts) && setup.Tight && len(setup.Focus) == 0; i++ {
+	for i := 0; i < levels && setup.Tight && len(setup.Focus) == 0; i++ {
 		for _, hot := range [][]string{g.Hot.Treated, hotNames(setup.Functions, 0.15)} {
 			g.add(&plan{start: i, edits: []edit{g.moves.coldSmall(hot)}})
 		}
 	}
 	// A profile misleads LLVM about loops that Polly makes, and may about others.
 	other := slices.IndexFunc(g.starts, func(r recipe.Recipe) bool { return (r.Profile == "") != (g.starts[0].Profile == "") })
-	if other = max(other, min(1, len(g.starts)-1)); other > 0 {
+	if other = max(other, min(1, levels-1)); other > 0 {
 		g.add(&plan{start: other})
 	}
-	if bare := slices.IndexFunc(g.starts, func(r recipe.Recipe) bool { return !r.Units[0].Stages[1].Passes.Has("inline") }); bare > 0 {
+	if bare := slices.IndexFunc(g.starts[:levels], func(r recipe.Recipe) bool { return !r.Units[0].Stages[1].Passes.Has("inline") }); bare > 0 {
 		g.add(&plan{start: bare})
 	}
 	if len(levers) > 0 && (len(g.Hot.Loops) == 0 || slices.ContainsFunc(g.Hot.Nests(), func(l hot.Loop) bool { return l.Share > 0.5 })) {

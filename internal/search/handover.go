@@ -11,6 +11,7 @@ import (
 // and it gives the fixed functions and loops no treatment of their own.
 func (w *Walk) HandOver(over func(recipe.Recipe) recipe.Recipe, functions []string, loops []recipe.LoopName) {
 	setup := w.Setup
+	setup.Seeds = nil
 	fixed := func(name string) bool { return slices.Contains(functions, name) }
 	setup.Fixed, setup.Space.Unchecked = functions, slices.Concat(setup.Space.Unchecked, functions)
 	setup.Hot.Treated = slices.DeleteFunc(slices.Clone(setup.Hot.Treated), fixed)

@@ -85,7 +85,7 @@ func newMoves(setup Setup) *moves {
 	if m.fast {
 		add(2, shift)
 		m.addSpeedMoves()
-	} else {
+	} else if !m.space.GCC {
 		add(8, shift)
 		add(5, m.repeat)
 	}

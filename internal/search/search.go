@@ -49,6 +49,7 @@ type Strategy interface {
 type Setup struct {
 	Space     recipe.Space
 	Starts    []recipe.Recipe // the standard levels, spelled out; the most promising first
+	Seeds     []recipe.Recipe // what earlier searches have found; tried before all else
 	Own       recipe.Sequence // the user's start, which Starts then hold too
 	MaxLength int             // of a sequence; 0 for the default
 	Baseline  metric.Score    // of the best standard build

@@ -47,6 +47,7 @@ func Walking(run func(*Walk) error) func(Setup) Strategy {
 		}
 		w.resume, w.stop = iter.Pull(func(pause func(struct{}) bool) {
 			w.pause = pause
+			w.Try(setup.Seeds, Request{})
 			w.err = run(w)
 		})
 		return w

@@ -21,12 +21,19 @@ func (s *study) deliver(ctx context.Context, w winner, complete bool) (*Result, 
 	if err := s.eval.Disagrees(ctx, w.Recipe.StandardName(), s.eval.Check(ctx, w.Build)); err != nil {
 		return nil, err
 	}
-	files, err := s.recipeFiles(ctx, w.Recipe, RecipeFile, ScriptFile)
+	pinned, err := s.eval.Pinned(ctx, w.Recipe)
+	if err != nil {
+		return nil, err
+	}
+	files, err := s.recipeFiles(ctx, pinned, RecipeFile, ScriptFile)
 	if err != nil {
 		return nil, err
 	}
 	for _, p := range w.front {
-		more, err := s.recipeFiles(ctx, p.recipe, p.Recipe, strings.TrimSuffix(p.Recipe, ".toml")+".sh")
+		if pinned, err = s.eval.Pinned(ctx, p.recipe); err != nil {
+			return nil, err
+		}
+		more, err := s.recipeFiles(ctx, pinned, p.Recipe, strings.TrimSuffix(p.Recipe, ".toml")+".sh")
 		if err != nil {
 			return nil, err
 		}
@@ -37,6 +44,13 @@ func (s *study) deliver(ctx context.Context, w winner, complete bool) (*Result, 
 		if program, err = os.ReadFile(w.Program); err != nil {
 			return nil, err
 		}
+	}
+	for _, path := range s.eval.Libraries(w.Build) {
+		library, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, output.File{Name: filepath.Base(path), Data: library, Executable: true})
 	}
 	result, patchFile := s.result(w, complete), output.File{Name: PatchFile}
 	if w.patch != nil {
@@ -54,19 +68,28 @@ func (s *study) deliver(ctx context.Context, w winner, complete bool) (*Result, 
 	))...)
 }
 
-// confirmed returns the folder's result, if that is a gain which this study has confirmed.
-func (s *study) confirmed() *Result {
+// earlier returns the folder's result, if that is this study's.
+func (s *study) earlier() *Result {
 	var result Result
 	summary, _ := os.ReadFile(filepath.Join(s.folder.Path, ResultFile))
-	if json.Unmarshal(summary, &result) == nil && result.Study == s.id && result.Complete && result.Best.Improved {
+	if json.Unmarshal(summary, &result) == nil && result.Study == s.id {
 		return &result
+	}
+	return nil
+}
+
+// confirmed returns the folder's result, if that is a gain which this study has confirmed.
+func (s *study) confirmed() *Result {
+	if result := s.earlier(); result != nil && result.Complete && result.Best.Improved {
+		return result
 	}
 	return nil
 }
 
 // recipeFiles returns a recipe, its script and any profile, as files in one folder.
 func (s *study) recipeFiles(ctx context.Context, r recipe.Recipe, recipeName, scriptName string) ([]output.File, error) {
-	r.LLVM = s.eval.Toolchain.Version
+	r = s.eval.Toolchain.Stamp(r)
+	r.Objective = s.Objective.String()
 	text, err := r.MarshalText()
 	if err != nil {
 		return nil, err

@@ -137,7 +137,11 @@ func (s *study) done() bool {
 	if s.Evaluations > 0 && s.ledger.Evaluations >= s.Evaluations {
 		return true
 	}
-	return len(s.Until) > 0 && metric.Goal{Limits: slices.Concat(s.Until, s.goal.Limits)}.Score(s.leader().Values).Excess == 0
+	return s.meetsUntil(s.leader().Values)
+}
+
+func (s *study) meetsUntil(values metric.Values) bool {
+	return len(s.Until) > 0 && metric.Goal{Limits: slices.Concat(s.Until, s.goal.Limits)}.Score(values).Excess == 0
 }
 
 // leader returns the best build so far, tuned or standard.

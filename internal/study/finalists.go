@@ -98,13 +98,17 @@ func (s *study) fallBack(ctx context.Context) (*eval.Build, error) {
 var ErrUnmet = errors.New("no build was confirmed to keep to the limits")
 
 // unmet explains that nothing keeps to the limits.
-func (s *study) unmet() error {
-	nearest := s.leader().Values
-	var lines []string
+func (s *study) unmet() error { return s.unmetBy(s.leader().Values) }
+
+func (s *study) unmetBy(nearest metric.Values) error {
+	return fmt.Errorf("%w\n%s\nRelax them, or go on searching with a larger --budget.", ErrUnmet, strings.Join(s.limitLines(nearest, "the nearest build"), "\n"))
+}
+
+func (s *study) limitLines(values metric.Values, of string) (lines []string) {
 	for _, l := range s.goal.Limits {
-		lines = append(lines, fmt.Sprintf("  %s: the bound is %s, and the nearest build has %s", l.Text, l.Format(l.Bound), l.Format(nearest[l.Name])))
+		lines = append(lines, fmt.Sprintf("  %s: the bound is %s, and %s has %s", l.Text, l.Format(l.Bound), of, l.Format(values[l.Name])))
 	}
-	return fmt.Errorf("%w\n%s\nRelax them, or go on searching with a larger --budget.", ErrUnmet, strings.Join(lines, "\n"))
+	return lines
 }
 
 // cleaningWindow is small, since each removal outdates the requests that are open.

@@ -1,12 +1,14 @@
 package study
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 
 	"github.com/passtune/passtune/internal/campaign"
 	"github.com/passtune/passtune/internal/enumerate"
 	"github.com/passtune/passtune/internal/output"
+	"github.com/passtune/passtune/internal/project"
 	"github.com/passtune/passtune/internal/store"
 )
 
@@ -18,6 +20,7 @@ const (
 	PatchFile      = "loops.patch"
 	FrontFolder    = "front"
 	RecordFile     = "study.db"
+	buildFile      = "build.json"
 	failuresFolder = "failures"
 )
 
@@ -25,7 +28,7 @@ const (
 // out in passtune.toml serves them all.
 func OpenFolder(out string) (*output.Folder, error) {
 	return output.Open(out, RecordFile, func(name string) bool {
-		return campaign.Writes(name) || enumerate.Writes(name) || name == CompareFolder
+		return campaign.Writes(name) || enumerate.Writes(name) || name == CompareFolder || name == buildFile
 	})
 }
 
@@ -51,6 +54,28 @@ func openFolder(out string) (_ *folder, err error) {
 		f.Close()
 	}
 	return f, err
+}
+
+// ReadBuild returns what the commands on an output folder have seen of the user's build. That
+// can always be seen again.
+func ReadBuild(out string) *project.Record {
+	var record project.Record
+	if text, _ := os.ReadFile(filepath.Join(out, buildFile)); json.Unmarshal(text, &record) != nil {
+		return &project.Record{}
+	}
+	return &record
+}
+
+// keepBuild saves a record even if the study cannot start, since the next command will find the build up to date.
+func (f *folder) keepBuild(record *project.Record) error {
+	if len(record.Commands) == 0 {
+		return nil
+	}
+	text, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	return f.Write(output.File{Name: buildFile, Data: text})
 }
 
 // close leaves nothing behind if no study got under way.

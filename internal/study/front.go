@@ -1,7 +1,6 @@
 package study
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,9 +49,7 @@ func (s *study) tuneFront(ctx context.Context) (*Result, error) {
 	var finalists []*eval.Build
 	legs := s.legs()
 	for i, goal := range legs {
-		leg := *s
-		leg.Objective, leg.Others, leg.Limits, leg.goal = goal.Objective, nil, goal.Limits, goal
-		leg.isLeg, leg.began, leg.ledger, leg.notes = true, time.Now(), ledger{}, nil
+		leg := s.newLeg(goal)
 		leg.Evaluations = (s.Evaluations + len(legs) - 1 - i) / len(legs)
 		if s.Budget > 0 {
 			rebuilding := time.Duration(s.finalistCount()) * s.finalistTime // each leg does its own
@@ -61,7 +58,7 @@ func (s *study) tuneFront(ctx context.Context) (*Result, error) {
 		if s.Evaluations > 0 && leg.Evaluations == 0 {
 			break
 		}
-		found, err := s.runLeg(ctx, &leg, i)
+		found, err := s.towardFront(ctx, leg, i)
 		if err != nil {
 			return nil, err
 		}
@@ -75,37 +72,17 @@ func (s *study) tuneFront(ctx context.Context) (*Result, error) {
 	return s.deliver(ctx, w, true)
 }
 
-// runLeg returns a leg's finalist, if it has one, and adds its work to the study's. The
-// first leg has the study's own goal and record.
-func (s *study) runLeg(ctx context.Context, leg *study, number int) (finalists []*eval.Build, err error) {
-	began := leg.began
+// towardFront runs a leg. The first has the study's own goal and record.
+func (s *study) towardFront(ctx context.Context, leg *study, number int) ([]*eval.Build, error) {
 	leg.show = func(p Progress) {
 		p.Evaluations, p.Deadline = p.Evaluations+s.ledger.Evaluations, s.progress.Deadline
 		s.show(p)
 	}
 	if number > 0 {
-		leg.id, leg.setup = memo.Key{}.With(s.id, fmt.Sprint(number)).String(), setup{Window: s.Window}
-		leg.progress.Fresh = 0
-		resumed, err := s.folder.store.Setup(leg.id, &leg.setup)
-		if !resumed {
-			leg.setup.Baselines = s.setup.Baselines
-		}
-		if err == nil {
-			err = leg.open(ctx, resumed)
-		}
-		if err != nil {
-			return nil, err
-		}
+		leg.id = memo.Key{}.With(s.id, fmt.Sprint(number)).String()
 	}
-	if err = leg.explore(ctx); err == nil {
-		candidates, shortening := leg.shortlist(ctx)
-		if err = shortening; err == nil {
-			finalists, err = leg.rebuild(ctx, candidates)
-		}
-	}
-	s.began, s.notes = s.began.Add(leg.began.Sub(began)), append(s.notes, leg.notes...)
-	s.setup.Hot = cmp.Or(s.setup.Hot, leg.setup.Hot)
-	if s.ledger.add(leg.ledger); number == 0 {
+	finalists, err := s.runLeg(ctx, leg, s.setup.standards)
+	if number == 0 {
 		s.ledger.stairs = leg.ledger.stairs
 	}
 	return finalists, errors.Join(err, s.bind(s.setup.standards))

@@ -19,7 +19,9 @@ import (
 )
 
 // usesLevers reports whether the search is for speed, with more than pass order.
-func (s *study) usesLevers() bool { return !s.Objective.Exact && !s.OrderOnly }
+func (s *study) usesLevers() bool { return !s.Objective.Exact && s.hasLevers() }
+
+func (s *study) hasLevers() bool { return !s.OrderOnly && s.eval.Toolchain.GCC == "" }
 
 // needsHot reports whether the strategy asks where the time goes.
 func (s *study) needsHot() bool {
@@ -27,7 +29,7 @@ func (s *study) needsHot() bool {
 }
 
 func (s *study) anyUsesLevers() bool {
-	return !s.OrderOnly && slices.ContainsFunc(s.Objectives(), func(o metric.Objective) bool { return !o.Exact })
+	return s.hasLevers() && slices.ContainsFunc(s.Objectives(), func(o metric.Objective) bool { return !o.Exact })
 }
 
 // addProfiled gathers profiles, unless the record has them, and adds the standard
@@ -100,10 +102,31 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 	if when.Spare {
 		s.search.Focus = s.search.Hot.Treated
 	}
-	if s.search.Space, err = s.eval.Space(ctx, when); err != nil || s.Start == "" {
+	if s.search.Space, err = s.eval.Space(ctx, levels[0], when); err != nil {
 		return err
 	}
+	if s.search.Seeds = s.fitSeeds(); s.Start == "" {
+		return nil
+	}
 	return s.startFromOwn(ctx)
+}
+
+// fitSeeds returns the seeds as this search may try them: on today's compiler, profile and exports.
+func (s *study) fitSeeds() (fitted []recipe.Recipe) {
+	for _, seed := range s.seeds {
+		fit := func(r recipe.Recipe) []bool {
+			return []bool{r.Units[0].Level != seed.Units[0].Level, r.Link != seed.Link, (r.Profile == "") != (seed.Profile == "")}
+		}
+		r := slices.MinFunc(s.search.Starts, func(a, b recipe.Recipe) int { return strings.Compare(fmt.Sprint(fit(a)), fmt.Sprint(fit(b))) })
+		u := s.search.Space.Fit(seed.Units[0])
+		if len(u.Stages) == 0 {
+			u.Stages = r.Units[0].Stages
+		}
+		if fitting := !fit(r)[0]; fitting && r.WithUnit(0, u).Safe() {
+			fitted = append(fitted, r.WithUnit(0, u))
+		}
+	}
+	return fitted
 }
 
 // isTight reports whether hot and cold functions should go different ways.
@@ -168,9 +191,9 @@ func (s *study) startFromOwn(ctx context.Context) error {
 // speed, since its loop passes may be what a lever needs.
 func (s *study) startLevels() []string {
 	var levels []string
-	for _, name := range slices.Concat(s.goal.Rank(s.setup.Baselines), []string{"O2", "Oz"}) {
+	for _, name := range slices.Concat(s.goal.Rank(s.setup.Baselines), []string{"O2", "Os"}) {
 		level, _, _ := strings.Cut(name, "-")
-		if level != "O0" && level != "O1" && !slices.Contains(levels, level) {
+		if isStartLevel(level) && !slices.Contains(levels, level) {
 			levels = append(levels, level)
 		}
 	}
@@ -180,5 +203,12 @@ func (s *study) startLevels() []string {
 	if levels = levels[:2]; s.isTight() && !slices.Contains(levels, "O3") { // with its cold functions small
 		levels = append(levels, "O3")
 	}
+	for _, seed := range s.seeds {
+		if level := seed.Units[0].Level; isStartLevel(level) && !slices.Contains(levels, level) {
+			levels = append(levels, level)
+		}
+	}
 	return levels
 }
+
+func isStartLevel(level string) bool { return slices.Contains(recipe.Levels[2:], level) }

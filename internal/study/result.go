@@ -1,6 +1,9 @@
 package study
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/passtune/passtune/internal/eval"
@@ -16,7 +19,8 @@ type Result struct {
 	Format     int                      `json:"format"`
 	Complete   bool                     `json:"complete"`        // false: the best so far of a study that has not ended
 	Study      string                   `json:"study,omitempty"` // its key in the record
-	LLVM       string                   `json:"llvm"`
+	LLVM       string                   `json:"llvm,omitempty"`
+	GCC        string                   `json:"gcc,omitempty"`
 	Target     string                   `json:"target"`
 	Seed       uint64                   `json:"seed"`
 	Objective  string                   `json:"objective"`
@@ -35,7 +39,33 @@ type Result struct {
 	Workloads  []Workload               `json:"workloads,omitempty"`
 	Hot        *hot.Map                 `json:"hot,omitempty"`
 	Patch      *Patch                   `json:"patch,omitempty"`
+	Project    *Project                 `json:"project,omitempty"`
 	Notes      []string                 `json:"notes"`
+}
+
+// Project is what a study of the user's own build adds.
+type Project struct {
+	Apply     string   `json:"apply"`     // the command that has the build use the recipe
+	Libraries []string `json:"libraries"` // shared ones, beside the program
+	Sources   int      `json:"sources"`   // that were open to tuning
+	Files     []Files  `json:"files"`
+}
+
+// Files are some that share a unit of the recipe, with an estimate of the bytes that they add to the program.
+type Files struct {
+	Names    []string `json:"names"`
+	Baseline float64  `json:"baseline"`
+	Tuned    float64  `json:"tuned"`
+}
+
+func (s *study) project() *Project {
+	plan, tc := s.eval.Program.Plan, s.eval.Toolchain
+	if plan == nil {
+		return nil
+	}
+	self, _ := os.Executable()
+	launcher := []string{self, "cc", "--recipe", filepath.Join(s.folder.Path, RecipeFile)}
+	return &Project{plan.ApplyCommand(launcher, tc.Compiler(), tc.CXX()), append([]string{}, plan.Libraries()...), len(s.eval.Program.Sources), append([]Files{}, s.files...)}
 }
 
 // Best is the delivered build.
@@ -125,18 +155,20 @@ type Search struct {
 }
 
 func (s *study) result(w winner, complete bool) *Result {
+	stamped := s.eval.Toolchain.Stamp(w.Recipe)
 	r := &Result{
-		Format: 1, Complete: complete, Study: s.id, LLVM: s.eval.Toolchain.Version, Target: s.eval.Program.Machine.Triple,
+		Format: 1, Complete: complete, Study: s.id, LLVM: stamped.LLVM, GCC: stamped.GCC, Project: s.project(), Target: s.eval.Program.Machine.Triple,
 		Seed: s.Seed, Objective: s.Objective.String(), Limits: []string{}, Units: map[string]string{},
 		Baselines: s.standards().Baselines, Baseline: s.baseline,
 		Best:   Best{Metrics: w.Values, Improved: w.improved, Validated: !s.Eval.NoRun, Interval: w.interval, Profile: w.Recipe.Profile},
 		Front:  []Point{{Metrics: w.Values, Recipe: RecipeFile}},
 		Search: s.ledger.Search, Coverage: s.coverage,
 		Function: s.eval.Timed(), Workloads: w.workloads, Hot: s.setup.Hot,
-		Notes: append(append([]string{}, s.eval.Notes()...), s.notes...),
+		Notes: []string{},
 	}
 	r.Best.Passes, r.Best.Options = w.Recipe.Count()
 	r.Search.Seconds = time.Since(s.began).Round(time.Millisecond).Seconds()
+	r.Coverage.Unchecked = append([]string{}, r.Coverage.Unchecked...)
 	if r.Search.Failures == nil {
 		r.Search.Failures = map[failure.Class]int{}
 	}
@@ -164,6 +196,10 @@ func (s *study) result(w winner, complete bool) *Result {
 			r.Stopped = append(r.Stopped, name)
 		}
 	}
-	r.Notes = append(r.Notes, s.advice(r)...)
+	for _, note := range slices.Concat(s.eval.Notes(), s.notes, s.advice(r)) {
+		if !slices.Contains(r.Notes, note) { // legs repeat each other
+			r.Notes = append(r.Notes, note)
+		}
+	}
 	return r
 }

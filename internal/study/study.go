@@ -34,6 +34,7 @@ type Config struct {
 	Evaluations int           // 0: no bound
 	Strategy    search.Plan
 	Start       string          // the user's own pipeline or level, if any
+	From        *recipe.Recipe  // an old recipe to start from, if any
 	Pool        recipe.Sequence // if set, the only passes to add
 	MaxLength   int             // of a sequence; 0 for the default
 	OrderOnly   bool
@@ -64,6 +65,13 @@ func (c Config) Shown() metric.Goal {
 	return g
 }
 
+func (c Config) firstPhase() string {
+	if c.Eval.Program.Build != "" {
+		return "running the build"
+	}
+	return "checking the workloads"
+}
+
 // Scope is the finest unit that may get its own treatment.
 type Scope string
 
@@ -80,6 +88,7 @@ const Searching = "searching"
 // Progress is a study's state, for showing.
 type Progress struct {
 	Phase       string
+	Files       []string  // of a project, that it is about
 	Warning     string    // what the user may not want to wait for
 	Evaluations int       // in all
 	Fresh       int       // since Searching
@@ -119,10 +128,12 @@ type study struct {
 	baseline  string
 	coverage  eval.Coverage
 	search    search.Setup
+	seeds     []recipe.Recipe // for the search, as they were found
+	files     []Files         // the portions that have gained
 	ledger    ledger
 	notes     []string
 	exhausted bool // the strategy has nothing more to ask
-	isLeg     bool // it is one search toward a front, and delivers nothing
+	isLeg     bool // it is one of a study's searches, and delivers nothing
 
 	delivered      metric.Score  // of what the folder holds
 	nextCheckpoint time.Time     // not before this
@@ -147,20 +158,25 @@ func Tune(ctx context.Context, config Config, show func(Progress)) (result *Resu
 		err = errors.Join(err, s.folder.close())
 	}()
 
-	s.phase("checking the workloads")
+	s.phase(config.firstPhase())
+	config.Eval.Program.Record, config.Eval.OnlyHot = ReadBuild(s.folder.Path), !s.Shown().Has(metric.Size)
 	go func() { _, _ = tc.Catalogue(ctx) }() // on the cores that one build leaves idle
 	config.Eval.Exclude = cmp.Or(config.Eval.Exclude, s.folder.Path)
-	if s.eval, err = eval.Open(ctx, tc, config.Eval); err != nil {
-		return nil, err
+	if s.eval, err = eval.Open(ctx, tc, config.Eval); err == nil {
+		defer s.eval.Close()
 	}
-	defer s.eval.Close()
-	if err := s.prepare(ctx); err != nil {
+	if err = errors.Join(err, s.folder.keepBuild(config.Eval.Program.Record)); err == nil {
+		err = s.prepare(ctx)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if s.pace == eval.Minimal {
 		return s.withoutSearch(ctx)
 	}
-	if len(s.Others) > 0 {
+	if s.byFiles() {
+		return s.tuneFiles(ctx)
+	} else if len(s.Others) > 0 {
 		result, err = s.tuneFront(ctx)
 	} else if err = s.explore(ctx); err == nil {
 		result, err = s.conclude(ctx)
@@ -265,6 +281,7 @@ func (s *study) prepare(ctx context.Context) (err error) {
 	if resumed && s.shown.Noisy() && s.confirmed() != nil {
 		s.delivered = metric.Unbeatable // only another race may replace it
 	}
+	s.seeds = s.startFor(s.eval.Program.Sources[0].Name)
 	return s.open(ctx, resumed)
 }
 
@@ -277,15 +294,19 @@ func (s *study) open(ctx context.Context, resumed bool) error {
 	s.finalistTime = 2*s.baselines[s.baseline].Took + s.eval.SampleTime(workload.Measured) + s.eval.SampleTime(workload.Holdout)
 
 	s.phase("preparing the search")
-	if err := s.prepareSearch(ctx, resumed); err != nil {
-		return err
+	start := s.baselines[s.baseline].Recipe
+	if s.isLeg || !s.byFiles() {
+		if err := s.prepareSearch(ctx, resumed); err != nil {
+			return err
+		}
+		start = s.search.Starts[0]
 	}
 	if !s.isLeg {
 		if err := s.eval.Repeats(ctx); err != nil {
 			return err
 		}
 	}
-	first, err := s.search.Starts[0].MarshalText()
+	first, err := start.MarshalText()
 	if err == nil {
 		s.record, err = s.folder.store.Study(s.id, s.setup, first)
 	}
@@ -301,7 +322,10 @@ func (s *study) key(ctx context.Context) (string, error) {
 	if s.Strategy.Content+s.Start+s.Pool.String() != "" || s.MaxLength > 0 {
 		key = key.With(s.Strategy.Content, s.Start, s.Pool.String(), fmt.Sprint(s.MaxLength))
 	}
-	if s.anyUsesLevers() || s.Strategy.WantsLoops {
+	if s.From != nil {
+		key = key.With(s.From.Identity())
+	}
+	if s.anyUsesLevers() || s.Strategy.WantsLoops && s.eval.Toolchain.GCC == "" {
 		loops, err := s.eval.LoopsKey(ctx)
 		if err != nil {
 			return "", err

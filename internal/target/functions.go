@@ -20,7 +20,7 @@ type relocation struct {
 func (o Object) relocations(symbols []elf.Symbol) (all []relocation) {
 	order, sections := o.file.ByteOrder, o.file.Sections
 	for _, s := range sections {
-		if s.Type != elf.SHT_RELA && s.Type != elf.SHT_REL || int(s.Info) >= len(sections) || !loaded(sections[s.Info]) || s.Entsize < 8 {
+		if o.file.Type != elf.ET_REL || s.Type != elf.SHT_RELA && s.Type != elf.SHT_REL || int(s.Info) >= len(sections) || !loaded(sections[s.Info]) || s.Entsize < 8 {
 			continue
 		}
 		data, _ := s.Data()
@@ -45,6 +45,16 @@ func (o Object) relocations(symbols []elf.Symbol) (all []relocation) {
 // Functions returns each function's part of Size: its code, its unwind entry, its jump tables
 // and the constants that it loads. Constants count for each function that shares them.
 func (o Object) Functions() map[string]float64 {
+	sizes := map[string]float64{}
+	for _, part := range append(slices.Clip(o.Parts), o) {
+		if part.file != nil {
+			part.addFunctions(sizes)
+		}
+	}
+	return sizes
+}
+
+func (o Object) addFunctions(sizes map[string]float64) {
 	symbols := o.symbols()
 	functions := slices.DeleteFunc(slices.Clone(symbols), func(s elf.Symbol) bool {
 		return elf.ST_TYPE(s.Info) != elf.STT_FUNC || s.Size == 0 || strings.HasPrefix(s.Name, ".L")
@@ -53,7 +63,6 @@ func (o Object) Functions() map[string]float64 {
 		return cmp.Or(cmp.Compare(f.Section, section), cmp.Compare(f.Value, offset))
 	}
 	slices.SortStableFunc(functions, func(a, b elf.Symbol) int { return place(a, b.Section, b.Value) })
-	sizes := map[string]float64{}
 	for _, f := range functions {
 		sizes[f.Name] += float64(f.Size)
 	}
@@ -82,5 +91,4 @@ func (o Object) Functions() map[string]float64 {
 			charge(r.section, r.offset, to.Entsize/2)
 		}
 	}
-	return sizes
 }

@@ -1,9 +1,10 @@
 // Package target turns tuned code into something that runs: it builds the
-// harness and links. It also reads object files. The host is the only target.
+// harness and links, or links as a project's own build does. It also reads object files. The host is the only target.
 package target
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/program"
+	"github.com/passtune/passtune/internal/project"
 	"github.com/passtune/passtune/internal/toolchain"
 )
 
@@ -27,6 +29,11 @@ type Host struct {
 	cxx      bool
 	linker   []string // the linker's own command line, with the two placeholders below
 	paddings *memo.Cache[string]
+
+	// In a project:
+	scratch *proc.Scratch
+	fixed   []string // by compile, the object that stands unless it is tuned; "" for the tree's
+	held    string   // the folder of those that With has written
 }
 
 // The linker is run directly: going through clang would double the cost of a link.
@@ -46,7 +53,7 @@ func NewHost(ctx context.Context, tc *toolchain.Toolchain, p *program.Program, s
 	g.SetLimit(jobs)
 	for _, args := range h.HarnessCommands(dir) {
 		g.Go(func() error {
-			_, err := proc.Tool{Args: args, Env: p.Env()}.Run(building)
+			_, err := proc.Tool{Args: args, Env: p.EnvIn("", nil)}.Run(building)
 			return err
 		})
 	}
@@ -61,7 +68,9 @@ func NewHost(ctx context.Context, tc *toolchain.Toolchain, p *program.Program, s
 			h.cxx = h.cxx || err == nil && object.needsCXX()
 		}
 	}
-	h.linker, err = toolchain.Expand(ctx, h.LinkCommand([]string{inputPlaceholder}, dir, outputPlaceholder))
+	if h.linker = h.LinkCommand([]string{inputPlaceholder}, dir, outputPlaceholder); tc.GCC == "" {
+		h.linker, err = toolchain.Expand(ctx, "", h.linker)
+	}
 	return h, err
 }
 
@@ -70,7 +79,7 @@ func (h *Host) HarnessCommands(dir string) [][]string {
 	var commands [][]string
 	for i, object := range h.harnessObjects(dir) {
 		if s := h.program.Harness[i]; s.Language != program.Object {
-			commands = append(commands, slices.Concat([]string{h.tc.Path("clang")}, s.Flags, []string{"-O2", "-c", s.Path, "-o", object}))
+			commands = append(commands, slices.Concat([]string{h.tc.Compiler()}, s.Flags, []string{"-O2", "-c", s.Path, "-o", object}))
 		}
 	}
 	return commands
@@ -91,8 +100,10 @@ func (h *Host) harnessObjects(dir string) []string {
 // harnessDir. The objects come first, so that their copy of an inline function
 // is the one that runs.
 func (h *Host) LinkCommand(objects []string, harnessDir, output string) []string {
-	args := []string{h.tc.Path("clang")}
-	if h.cxx {
+	args := []string{h.tc.Compiler()}
+	if h.cxx && h.tc.GCC != "" {
+		args[0] = h.tc.CXX()
+	} else if h.cxx {
 		args = append(args, "--driver-mode=g++")
 	}
 	if h.tc.LLD {
@@ -104,36 +115,58 @@ func (h *Host) LinkCommand(objects []string, harnessDir, output string) []string
 // UsesLLD reports whether the linker is lld, which the user's flags may overrule.
 func (h *Host) UsesLLD() bool { return strings.Contains(filepath.Base(h.linker[0]), "lld") }
 
-// Link links objects with the harness into output.
-func (h *Host) Link(ctx context.Context, output string, objects ...string) error {
-	return h.link(ctx, slices.Clone(h.linker), output, objects)
+// Inputs is what a link takes, beside the harness.
+type Inputs struct {
+	Code          []string // the tuned objects; in a project, one for each source
+	Before, After []string // other objects
+	ForLinker     []string
+	Unstripped    bool // keep symbols and line tables, whatever the flags say
+	Counting      bool // the code counts its branches, with LLVM's run-time library
 }
 
-// LinkUnstripped is Link that keeps symbols and line tables, whatever the flags say.
-func (h *Host) LinkUnstripped(ctx context.Context, output string, objects ...string) error {
-	strips := func(arg string) bool { return arg == "-s" || arg == "-S" || strings.HasPrefix(arg, "--strip-") }
-	return h.link(ctx, slices.DeleteFunc(slices.Clone(h.linker), strips), output, objects)
+const countingFlag = "-fprofile-generate"
+
+// ObjectFile is the name of tuned code that is one object.
+const ObjectFile = "program.o"
+
+// Place writes tuned code into dir, and returns its paths.
+func (h *Host) Place(dir string, object Object) ([]string, error) {
+	if h.program.Plan == nil {
+		path := filepath.Join(dir, ObjectFile)
+		return []string{path}, os.WriteFile(path, object.Bytes, 0o600)
+	}
+	paths := make([]string, len(object.Parts))
+	for i, part := range object.Parts {
+		paths[i] = h.program.ObjectPath(dir, i)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(paths[i]), 0o700), os.WriteFile(paths[i], part.Bytes, 0o600)); err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
 }
 
-// LinkCounting links an object that counts its branches, with LLVM's run-time library.
-func (h *Host) LinkCounting(ctx context.Context, output, object string) error {
-	return run(ctx, append(h.LinkCommand([]string{object}, h.dir, output), "-fprofile-generate"))
-}
-
-func (h *Host) link(ctx context.Context, args []string, output string, objects []string) error {
+// Link makes the program at output. A project's shared libraries go beside it.
+func (h *Host) Link(ctx context.Context, output string, in Inputs) error {
+	if h.program.Plan != nil {
+		return h.linkProject(ctx, output, in)
+	}
+	args := slices.DeleteFunc(slices.Clone(h.linker), func(arg string) bool { return in.Unstripped && project.Strips(arg) })
 	args[slices.Index(args, outputPlaceholder)] = output
 	at := slices.Index(args, inputPlaceholder)
-	args = slices.Replace(args, at, at+1, objects...)
-	if h.UsesLLD() {
+	args = slices.Replace(args, at, at+1, slices.Concat(in.Before, in.Code, in.After, in.ForLinker)...)
+	if in.Counting {
+		args = append(h.LinkCommand(in.Code, h.dir, output), countingFlag)
+	} else if h.UsesLLD() {
 		args = append(args, "--threads=1") // the other cores have their own candidates
 	}
-	return run(ctx, args)
+	_, err := run(ctx, proc.Tool{Args: args})
+	return err
 }
 
-func run(ctx context.Context, args []string) error {
-	_, err := proc.Tool{Args: args}.Run(ctx)
+func run(ctx context.Context, tool proc.Tool) ([]byte, error) {
+	out, err := tool.Run(ctx)
 	if exit := proc.Exited(err); exit != nil {
-		return failure.New(failure.Link, "%s", exit)
+		return nil, failure.New(failure.Link, "%s", exit)
 	}
-	return err
+	return out, err
 }

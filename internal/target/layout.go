@@ -14,18 +14,18 @@ import (
 // That alone can change a loop's speed by a third.
 const LayoutCycle = 4
 
-// InLayout returns an object between paddings, one that moves it and one that moves
+// InLayout returns tuned code between paddings, one that moves it and one that moves
 // the harness. Layout 0 has none: it is that of the delivered program.
-func (h *Host) InLayout(ctx context.Context, object string, layout int) ([]string, error) {
+func (h *Host) InLayout(ctx context.Context, code []string, layout int) (Inputs, error) {
 	if layout == 0 {
-		return []string{object}, nil
+		return Inputs{Code: code}, nil
 	}
 	before, err := h.padding(ctx, layout)
 	if err != nil {
-		return nil, err
+		return Inputs{}, err
 	}
 	after, err := h.padding(ctx, layout+layout/LayoutCycle)
-	return []string{before, object, after}, err
+	return Inputs{Code: code, Before: []string{before}, After: []string{after}}, err
 }
 
 // padding returns an object that puts what follows it at an offset within a cache
@@ -38,8 +38,8 @@ func (h *Host) padding(ctx context.Context, steps int) (string, error) {
 		for _, section := range []string{".text", ".data", ".bss"} {
 			text += fmt.Sprintf("%s\n.p2align 6\n.zero %d\n", section, steps*step)
 		}
-		args := slices.Concat([]string{h.tc.Path("clang")}, h.program.Flags, []string{"-c", "-x", "assembler", "-", "-o", path})
-		_, err := proc.Tool{Args: args, Stdin: []byte(text)}.Run(ctx)
+		args := slices.Concat([]string{h.tc.Compiler()}, h.program.Flags, []string{"-c", "-x", "assembler", "-", "-o", path})
+		_, err := proc.Tool{Args: args, Stdin: []byte(text), Dir: h.program.Sources[0].Dir}.Run(ctx)
 		return path, err
 	})
 }

@@ -3,7 +3,6 @@ package target
 import (
 	"bytes"
 	"debug/elf"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -11,10 +10,45 @@ import (
 	"github.com/passtune/passtune/internal/memo"
 )
 
-// Object is a relocatable ELF file.
+// Object is an ELF file or, in a project, one for each source.
 type Object struct {
-	Bytes []byte
+	Bytes []byte // nil if it has parts
+	Parts []Object
 	file  *elf.File
+}
+
+// Join returns the object with these parts. One that is not ELF, as with LTO, has no size or symbols.
+func Join(files [][]byte) Object {
+	parts := make([]Object, len(files))
+	for i, data := range files {
+		parts[i], _ = ReadObject(data)
+		parts[i].Bytes = data
+	}
+	return Object{Parts: parts}
+}
+
+// Key hashes all its bytes.
+func (o Object) Key() memo.Key {
+	return o.hash(func(part Object) memo.Key { return memo.Sum(part.Bytes) })
+}
+
+// hash returns what ofELF gives for an ELF file, and combines that of parts.
+func (o Object) hash(ofELF func(Object) memo.Key) memo.Key {
+	if o.file != nil {
+		return ofELF(o)
+	}
+	key := memo.Sum(o.Bytes)
+	for _, part := range o.Parts {
+		key = key.With(part.hash(ofELF).String())
+	}
+	return key
+}
+
+func (o Object) sections() []*elf.Section {
+	if o.file == nil {
+		return nil
+	}
+	return o.file.Sections
 }
 
 // ReadObject parses an object file.
@@ -31,7 +65,10 @@ func loaded(s *elf.Section) bool { return s.Flags&elf.SHF_ALLOC != 0 }
 // Size returns text plus data as llvm-size counts them: every loaded section
 // but those that are writable and take no room in the file.
 func (o Object) Size() (bytes uint64) {
-	for _, s := range o.file.Sections {
+	for _, part := range o.Parts {
+		bytes += part.Size()
+	}
+	for _, s := range o.sections() {
 		if loaded(s) && (s.Type != elf.SHT_NOBITS || s.Flags&elf.SHF_WRITE == 0) {
 			bytes += s.Size
 		}
@@ -40,7 +77,9 @@ func (o Object) Size() (bytes uint64) {
 }
 
 // Code hashes the loaded sections, and so ignores tables for linkers and debuggers.
-func (o Object) Code() memo.Key {
+func (o Object) Code() memo.Key { return o.hash(Object.code) }
+
+func (o Object) code() memo.Key {
 	var sections []string
 	for _, s := range o.file.Sections {
 		if loaded(s) && s.Size > 0 {
@@ -54,7 +93,9 @@ func (o Object) Code() memo.Key {
 
 // Content hashes the loaded sections and what their relocations refer to, so unlike Code it
 // tells apart calls of different functions. It is the same from the engine and from clang.
-func (o Object) Content() memo.Key {
+func (o Object) Content() memo.Key { return o.hash(Object.content) }
+
+func (o Object) content() memo.Key {
 	var places []string
 	for _, r := range o.relocations(o.symbols()) {
 		if elf.ST_BIND(r.symbol.Info) == elf.STB_LOCAL && int(r.symbol.Section) < len(o.file.Sections) {
@@ -66,10 +107,12 @@ func (o Object) Content() memo.Key {
 	return o.Code().With(places...)
 }
 
-func (o Object) symbols() []elf.Symbol {
-	symbols, err := o.file.Symbols()
-	if errors.Is(err, elf.ErrNoSymbols) {
-		return nil
+func (o Object) symbols() (symbols []elf.Symbol) {
+	if o.file != nil {
+		symbols, _ = o.file.Symbols() // a stripped file has none
+	}
+	for _, part := range o.Parts {
+		symbols = append(symbols, part.symbols()...)
 	}
 	return symbols
 }

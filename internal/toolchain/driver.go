@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/proc"
 )
 
@@ -15,9 +16,9 @@ var (
 	backslash  = regexp.MustCompile(`\\(.)`)
 )
 
-// Expand returns the last command that the clang driver would run for args.
-func Expand(ctx context.Context, args []string) ([]string, error) {
-	_, text, err := proc.Tool{Args: append(slices.Clone(args), "-###")}.Capture(ctx, 16<<20)
+// Expand returns the last command that the clang driver would run for args in dir.
+func Expand(ctx context.Context, dir string, args []string) ([]string, error) {
+	_, text, err := proc.Tool{Args: append(slices.Clone(args), "-###"), Dir: dir}.Capture(ctx, 16<<20)
 	if exit := proc.Exited(err); exit != nil {
 		return nil, errors.New(errorLines(exit.Stderr))
 	} else if err != nil {
@@ -48,7 +49,7 @@ type Machine struct {
 	Triple    string
 	Shared    bool     // the code is fit for a shared library
 	Debug     bool     // the flags ask for debug information
-	User      []string // given with -mllvm
+	User      []string // given with -mllvm; with GCC, all flags
 	Optimiser []string
 	Codegen   []string // in addition to Optimiser
 }
@@ -80,9 +81,21 @@ var (
 	}
 )
 
-// Machine asks clang what the user's flags mean.
-func (t *Toolchain) Machine(ctx context.Context, flags []string) (Machine, error) {
-	cc1, err := Expand(ctx, slices.Concat([]string{t.Path("clang")}, flags, []string{"-O2", "-c", "-x", "ir", "/dev/null", "-o", "/dev/null"}))
+// Machine asks the compiler what the user's flags mean in dir.
+func (t *Toolchain) Machine(ctx context.Context, dir string, flags []string) (Machine, error) {
+	key := slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { // so that most files of a project share one answer
+		return strings.HasPrefix(flag, "-D") || strings.HasPrefix(flag, "-I")
+	})
+	return t.machines.Do(memo.Key{}.With(dir).With(key...), func() (Machine, error) {
+		if t.GCC != "" {
+			return t.gccMachine(ctx, dir, flags)
+		}
+		return t.clangMachine(ctx, dir, flags)
+	})
+}
+
+func (t *Toolchain) clangMachine(ctx context.Context, dir string, flags []string) (Machine, error) {
+	cc1, err := Expand(ctx, dir, slices.Concat([]string{t.Path("clang")}, flags, []string{"-O2", "-c", "-x", "ir", "/dev/null", "-o", "/dev/null"}))
 	if err != nil {
 		return Machine{}, err
 	}

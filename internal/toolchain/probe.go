@@ -28,6 +28,9 @@ func (t *Toolchain) Catalogue(ctx context.Context) (recipe.Catalogue, error) {
 }
 
 func (t *Toolchain) list(ctx context.Context) (recipe.Catalogue, error) {
+	if t.GCC != "" {
+		return t.gccCatalogue(ctx)
+	}
 	var passes, options []byte
 	var g errgroup.Group
 	g.Go(func() (err error) {

@@ -1,4 +1,4 @@
-// Package toolchain finds an LLVM installation and asks its tools what they
+// Package toolchain finds an LLVM installation, or GCC, and asks its tools what they
 // offer and what they would do. It builds none of the user's code.
 package toolchain
 
@@ -27,16 +27,22 @@ const (
 	Suggested = 22
 )
 
-// Toolchain is one LLVM installation.
+// Toolchain is one installation of LLVM or of GCC.
 type Toolchain struct {
 	Bin     string `json:"bin"`
 	Version string `json:"version"`
 	Major   int    `json:"-"`
 	Library string `json:"library"` // the libLLVM that opt loads; "" if it is linked statically
 	LLD     bool   `json:"lld"`
+	GCC     string `json:"-"` // the compiler's name in Bin, if it is GCC
 
 	catalogue *memo.Cache[recipe.Catalogue]
 	pipelines *memo.Cache[recipe.Pipeline]
+	machines  *memo.Cache[Machine]
+}
+
+func newToolchain(bin string) *Toolchain {
+	return &Toolchain{Bin: bin, catalogue: memo.New[recipe.Catalogue](1, nil), pipelines: memo.New[recipe.Pipeline](1<<20, nil), machines: memo.New[Machine](1<<20, nil)}
 }
 
 // Path returns where one of the toolchain's programs is.
@@ -48,9 +54,11 @@ func InstallCommand(major int) string {
 }
 
 // Find returns the newest usable installation or, given a choice, the one with
-// that version or at that path.
+// that version or at that path. A choice that names GCC gives that.
 func Find(ctx context.Context, choice string) (*Toolchain, error) {
-	if choice != "" && strings.Trim(choice, "0123456789.") != "" {
+	if IsGCC(choice) {
+		return openGCC(ctx, choice)
+	} else if choice != "" && strings.Trim(choice, "0123456789.") != "" {
 		return findAt(ctx, choice)
 	}
 	wanted, _ := strconv.Atoi(strings.Split(choice, ".")[0])
@@ -139,7 +147,7 @@ func places(ctx context.Context) []place {
 
 // Open checks the installation whose programs are in bin.
 func Open(ctx context.Context, bin string) (*Toolchain, error) {
-	t := &Toolchain{Bin: bin, catalogue: memo.New[recipe.Catalogue](1, nil), pipelines: memo.New[recipe.Pipeline](1<<20, nil)}
+	t := newToolchain(bin)
 	for _, tool := range []string{"clang", "opt", "llvm-link"} {
 		if !isFile(t.Path(tool)) {
 			return nil, fmt.Errorf("the LLVM in %s has no %s.\nInstall a whole one with: %s", bin, tool, InstallCommand(Suggested))

@@ -1,0 +1,5 @@
+project('text', 'c')
+configure_file(output: 'greeting.h', configuration: {'GREETING': '"text"'})
+headers = include_directories('include')
+text = static_library('text', 'lib/words.c', 'lib/sums.c', 'vendor/words.c', include_directories: headers)
+executable('app', 'src/main.c', include_directories: headers, link_with: text)

@@ -1,0 +1,121 @@
+package project
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/passtune/passtune/internal/cmdline"
+)
+
+// Step is a link, or the making of a static library.
+type Step struct {
+	Command
+	Name    string // of its output; for a shared library, the one that programs ask for
+	Archive string // the static library's path in the tree
+	Shared  bool
+	Words   []Word // its arguments without the output, or its members
+}
+
+// Word is an argument. Its numbers count from 1, and are 0 unless it names that product.
+type Word struct {
+	Text         string
+	Object, Step int
+}
+
+// linkReports are the linker's options that write a file in the tree.
+var linkReports = []string{"-Map", "--Map", "--dependency-file", "--out-implib", "--why-extract", "--print-archive-stats", "--thinlto-cache-dir"}
+
+// link adds the step that makes p, after those that it needs, and returns its number.
+func (v *resolver) link(p product) int {
+	if at, known := v.steps[physical(p.path)]; known {
+		return at
+	}
+	v.steps[physical(p.path)] = 0 // a link may name its own output
+	c := v.all[p.command]
+	l, step := c.Line(), Step{Command: c, Name: filepath.Base(p.path), Shared: isShared(c.Args)}
+	static, named := slices.Contains(l.Args, "-static"), false
+	for i := 0; i < len(l.Args); i++ {
+		arg, next := l.Args[i], valueAt(l.Args, i+1)
+		option, value, joined := strings.Cut(arg, "=")
+		forDriver := !c.isLinker() && (i == 0 || l.Args[i-1] != "-Xlinker")
+		switch source := slices.IndexFunc(l.Sources, func(s cmdline.Source) bool { return s.At == i }); {
+		case source >= 0:
+			step.Words = append(step.Words, v.object(arg, p.command, source, false))
+		case slices.Contains([]string{"-o", "-MF", "-MT", "-MQ", "-MJ"}, arg) || arg == "-x" && forDriver:
+			i++
+		case slices.Contains(linkReports, option):
+			if !c.isLinker() && len(step.Words) > 0 {
+				step.Words = step.Words[:len(step.Words)-1] // its -Xlinker
+			}
+			if !joined {
+				i = next
+			}
+		case arg == "-o"+l.Output || forDriver && (slices.Contains(l.Depends, arg) || strings.HasPrefix(arg, "-x")):
+		case option == "-soname" || option == "--soname" || option == "-h":
+			if step.Words = append(step.Words, Word{Text: arg}); !joined && next < len(l.Args) {
+				for value = l.Args[next]; i < next; i++ {
+					step.Words = append(step.Words, Word{Text: l.Args[i+1]})
+				}
+			}
+			step.Name, named = filepath.Base(value), true
+		case strings.HasPrefix(arg, "-l"):
+			if arg == "-l" && next < len(l.Args) {
+				arg, i = arg+l.Args[next], next
+			}
+			step.Words = append(step.Words, v.input(arg, findLibrary(arg[2:], l.Args, c.Dir, static)))
+		case strings.HasPrefix(arg, "-"):
+			static = (static || arg == "-Bstatic") && arg != "-Bdynamic"
+			step.Words = append(step.Words, Word{Text: arg})
+		default:
+			step.Words = append(step.Words, v.input(arg, cmdline.Abs(c.Dir, arg)))
+		}
+	}
+	if step.Shared && !named {
+		for _, word := range step.forLinker("-soname", step.Name) {
+			step.Words = append(step.Words, Word{Text: word})
+		}
+	}
+	v.Steps = append(v.Steps, step)
+	v.steps[physical(p.path)] = len(v.Steps)
+	return len(v.Steps)
+}
+
+// valueAt returns the place of an option's value, which a driver has after -Xlinker.
+func valueAt(args []string, at int) int {
+	if at < len(args) && args[at] == "-Xlinker" {
+		return at + 1
+	}
+	return at
+}
+
+// findLibrary returns the file that -lNAME stands for among the -L folders, or "".
+func findLibrary(name string, args []string, dir string, static bool) string {
+	files := []string{"lib" + name + ".so", "lib" + name + ".a"}
+	if file, exact := strings.CutPrefix(name, ":"); exact {
+		files = []string{file}
+	} else if static {
+		files = files[1:]
+	}
+	for i, arg := range args {
+		for j := 0; j < len(files) && strings.HasPrefix(arg, "-L"); j++ {
+			path := filepath.Join(cmdline.Abs(dir, cmp.Or(arg[2:], args[min(valueAt(args, i+1), len(args)-1)])), files[j])
+			if _, err := os.Stat(path); err == nil {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
+func (s Step) forLinker(words ...string) (args []string) {
+	if s.isLinker() {
+		return words
+	}
+	for _, word := range words {
+		args = append(args, "-Xlinker", word)
+	}
+	return args
+}

@@ -1,0 +1,88 @@
+package toolchain
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/passtune/passtune/internal/recipe"
+)
+
+// Name returns LLVM or GCC.
+func (t *Toolchain) Name() string {
+	if t.GCC != "" {
+		return "GCC"
+	}
+	return "LLVM"
+}
+
+// Compiler returns the path of clang or gcc.
+func (t *Toolchain) Compiler() string { return t.Path(cmp.Or(t.GCC, "clang")) }
+
+// CXX returns the path of clang++ or g++.
+func (t *Toolchain) CXX() string {
+	return t.Path(strings.Replace(cmp.Or(t.GCC, "clang++"), "gcc", "g++", 1))
+}
+
+// Archiver returns the tool that makes static libraries of the compiler's objects.
+func (t *Toolchain) Archiver() string {
+	if t.GCC == "" && isFile(t.Path("llvm-ar")) {
+		return t.Path("llvm-ar")
+	}
+	return "ar"
+}
+
+// Lenient returns the flags that keep the compiler quiet about those which a step has no use for.
+func (t *Toolchain) Lenient() []string {
+	if t.GCC != "" {
+		return nil
+	}
+	return []string{"-Qunused-arguments"}
+}
+
+// Has reports whether an executable is the toolchain's compiler of C or of C++.
+func (t *Toolchain) Has(executable string) bool {
+	c, _ := filepath.EvalSymlinks(t.Compiler())
+	cxx, _ := filepath.EvalSymlinks(t.CXX())
+	return executable != "" && (executable == c || executable == cxx)
+}
+
+// Of returns the toolchain that a compiler belongs to.
+func Of(ctx context.Context, compiler string) (*Toolchain, error) {
+	path, err := exec.LookPath(compiler)
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case IsGCC(path):
+		return openGCC(ctx, path)
+	case !strings.HasPrefix(filepath.Base(path), "clang"):
+		return nil, fmt.Errorf("%s is neither clang nor GCC", path)
+	}
+	return findAt(ctx, path)
+}
+
+// Stamp returns r as a recipe that this toolchain has tuned.
+func (t *Toolchain) Stamp(r recipe.Recipe) recipe.Recipe {
+	if r.LLVM, r.GCC = t.Version, ""; t.GCC != "" {
+		r.LLVM, r.GCC = "", t.Version
+	}
+	return r
+}
+
+// Suits refuses a recipe that was tuned with another compiler, or another version.
+func (t *Toolchain) Suits(r recipe.Recipe) error {
+	tuned := "LLVM " + r.LLVM
+	if r.GCC != "" {
+		tuned = "GCC " + r.GCC
+	}
+	if own := t.Name() + " " + t.Version; tuned != own && (r.LLVM+r.GCC != "" || t.GCC != "" && r.Spelled()) {
+		return fmt.Errorf("the recipe was tuned with %s, and this is %s", strings.TrimSpace(tuned), own)
+	}
+	return nil
+}
