@@ -54,7 +54,7 @@ linters:
           deny:
             - { pkg: github.com/passtune/passtune/internal/target, desc: linking goes through eval }
         processes:
-          files: ["**/internal/**", "!**/internal/proc/*.go", "!**/internal/toolchain/toolchain.go", "!$test"]
+          files: ["**/internal/**", "!**/internal/proc/*.go", "!**/internal/{passthrough,toolchain}/*.go", "!$test"]
           deny:
             - { pkg: os/exec, desc: package proc owns child processes }
   exclusions:

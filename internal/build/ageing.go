@@ -36,6 +36,7 @@ func (b *Builder) Pinned(ctx context.Context, r recipe.Recipe) (recipe.Recipe, e
 	if r.Link != recipe.Separate || b.program.Has(program.IR) {
 		return r, nil
 	}
+	r = r.Compact()
 	r.Sources = slices.Clone(r.Sources)
 	add := func(entry recipe.Source, code func() (string, error)) (err error) {
 		if !slices.ContainsFunc(r.Sources, func(old recipe.Source) bool { return old.File == entry.File && old.Settings == entry.Settings }) {
@@ -93,6 +94,9 @@ func (b *Builder) Aged(ctx context.Context, r recipe.Recipe) (aged recipe.Recipe
 			before := recipe.Recipe{Units: []recipe.Unit{u}}
 			if u = u.Standardised(m.FreeFrame()); before.WithUnit(0, u).Identity() != before.Identity() {
 				changed = append(changed, s.Name)
+			}
+			if len(u.Stages) > 0 { // new code may need what the old did not, such as always-inline or the passes for coroutines
+				u = u.WithLast(recipe.Stage{Passes: recipe.Pipeline{{Name: "default", Params: []string{"O0"}}}})
 			}
 		}
 		u.Files = []string{s.Name}

@@ -69,6 +69,9 @@ func New(tc *toolchain.Toolchain, p *program.Program, scratch *proc.Scratch, job
 		functions: memo.New(functionBytes, length),
 		objects:   memo.New(objectBytes, length),
 	}
+	if p.UsesLTO() { // its objects are bitcode, in which opt leaves traces that libLLVM does not
+		b.mode = stockOnly
+	}
 	for range jobs {
 		b.workers <- newWorker(b)
 	}

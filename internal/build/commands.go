@@ -18,6 +18,7 @@ const (
 	optimising
 	generating
 	linking
+	writing  // no tool runs: what it prints goes to its file
 	guarding // only in rebuild.sh: it stops if a file is not what it was
 )
 
@@ -28,7 +29,7 @@ type command struct {
 	dir    string // where it runs, if not in the program's folder
 	env    []string
 	stdout string // the file that its output goes to, if any
-	prints []byte // what it makes in the file that it names last, if that is known
+	prints []byte // what it makes, if that is known
 }
 
 // ltoProgram is the file that a link with LTO makes on the way to its object.
@@ -119,6 +120,10 @@ func (b *Builder) printCommands(s source, level, stem, output string) []command 
 
 // stageCommands take a file of bitcode through a stage.
 func (b *Builder) stageCommands(s stage, stem, bitcode string) []command {
+	return withResponseFiles(b.passCommands(s, stem, bitcode), stem+".args")
+}
+
+func (b *Builder) passCommands(s stage, stem, bitcode string) []command {
 	passes := recipe.JoinSteps(s.steps)
 	if s.parts != nil {
 		return b.partCommands(s.parts, stem, bitcode)

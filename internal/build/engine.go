@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/passtune/passtune/internal/cmdline"
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/recipe"
@@ -69,6 +68,10 @@ func (b *Builder) engine(ctx context.Context, r recipe.Recipe, probes Probes, ho
 // Engine works in the fastest way that gave the same; if that is with stock tools,
 // slow says why. No other build may be under way.
 func (b *Builder) CheckEngine(ctx context.Context, r recipe.Recipe) (stock target.Object, slow string, err error) {
+	if b.program.UsesLTO() {
+		stock, err = b.engine(ctx, r, Probes{}, stockOnly)
+		return stock, "", err
+	}
 	var unusable error
 	var both sync.WaitGroup
 	both.Go(func() {
@@ -106,9 +109,6 @@ func (b *Builder) buildUnit(ctx context.Context, x executor, how mode, u unit) (
 }
 
 func (b *Builder) generate(ctx context.Context, x executor, how mode, at state, u unit, limits Limits) ([]byte, error) {
-	if cmdline.LTO(u.sources[0].IRFlags) { // its object is bitcode
-		x = stockTools{b}
-	}
 	return b.objects.Do(at.key.With(fmt.Sprint(how, u.sources[0].Compile), u.level).With(u.codegen...), func() ([]byte, error) {
 		return x.generate(ctx, at, u, limits)
 	})

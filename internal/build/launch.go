@@ -2,11 +2,13 @@ package build
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 
+	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/recipe"
 )
 
@@ -15,8 +17,9 @@ type Launch struct {
 	Output  string
 	Depends []string // flags for the command that reads the source
 	Reports []string // flags for the command that writes the object
-	// Run, if set, runs those two commands, whose diagnostics are the user's.
-	Run func(args []string) error
+	// Compile, if set, runs the first of these, whose diagnostics and status are the user's.
+	Compile  func(args []string) error
+	Warnings io.Writer // gets those of the second, if it ends well
 }
 
 // Launch builds the program's only source as r says, with the compiler at both ends and
@@ -28,11 +31,16 @@ func (b *Builder) Launch(ctx context.Context, r recipe.Recipe, l Launch) (change
 	}
 	defer os.RemoveAll(dir)
 	run := func(c command, more ...string) error {
-		if c.args = slices.Insert(c.args, 1, more...); l.Run != nil {
-			return l.Run(c.args)
+		switch c.args = slices.Insert(c.args, 1, more...); {
+		case l.Compile == nil:
+			_, err := b.run(ctx, c, nil, Limits{})
+			return err
+		case c.phase == compiling:
+			return l.Compile(c.args)
 		}
-		_, err := b.run(ctx, c, nil, Limits{})
-		return err
+		_, warnings, err := proc.Tool{Args: c.args}.Capture(ctx, 16<<20)
+		_, _ = io.WriteString(l.Warnings, warnings)
+		return classify(c.phase, err)
 	}
 	s, stem, bitcode := source{Source: b.program.Sources[0]}, filepath.Join(dir, "unit"), filepath.Join(dir, "unit.bc")
 	if treatment, _ := treatmentOf(r, s); len(treatment.Stages)+len(treatment.Loops) > 0 {

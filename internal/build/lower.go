@@ -106,7 +106,7 @@ func (b *Builder) lowerStages(ctx context.Context, m module, treatment recipe.Un
 	var functions []ir.Function
 	var canHaveParts bool
 	machine := m.sources[0].Machine.Optimiser
-	for _, s := range treatment.Stages {
+	for _, s := range withMergesApart(treatment.Stages) {
 		if functions == nil && len(s.Functions)+len(s.Except)+len(s.Attributes) > 0 {
 			text, err := b.text(ctx, m.plain())
 			if err != nil {
@@ -132,6 +132,10 @@ func (b *Builder) lowerStages(ctx context.Context, m module, treatment recipe.Un
 			if len(s.Attributes)+len(s.Passes) == 0 {
 				continue
 			}
+		}
+		if selects := len(s.Functions)+len(s.Except) > 0; selects && s.Passes.String() == recipe.MergePass {
+			lowered = append(withPart(lowered, part{Options: l.options, Apart: true}, s, functions), l)
+			continue
 		}
 		inRow := len(lowered) > 0 && lowered[len(lowered)-1].parts != nil
 		if (inRow || len(s.Functions)+len(s.Except) > 0) && s.Passes.OnFunctions() && len(s.Attributes) == 0 && !l.stock && canHaveParts {

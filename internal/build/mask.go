@@ -82,3 +82,23 @@ func set(names []string) map[string]bool {
 	}
 	return members
 }
+
+// withMergesApart gives mergefunc a stage of its own wherever it is for some functions. It
+// ignores optnone, so the others are kept from it in another way: see part.Apart.
+func withMergesApart(stages []recipe.Stage) (all []recipe.Stage) {
+	for _, s := range stages {
+		for len(s.Functions)+len(s.Except) > 0 && s.Passes.Has(recipe.MergePass) {
+			at := slices.IndexFunc(s.Passes, func(p recipe.Pass) bool { return recipe.Pipeline{p}.Has(recipe.MergePass) })
+			before, merge := s, s
+			if before.Passes = s.Passes[:at]; at+len(s.Attributes) > 0 {
+				all = append(all, before)
+			}
+			merge.Attributes, merge.Passes, s.Attributes, s.Passes = nil, s.Passes[at:at+1], nil, s.Passes[at+1:]
+			all = append(all, merge)
+		}
+		if len(s.Passes)+len(s.Attributes) > 0 {
+			all = append(all, s)
+		}
+	}
+	return all
+}

@@ -3,6 +3,7 @@ package build
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/passtune/passtune/internal/ir"
 	"github.com/passtune/passtune/internal/memo"
@@ -16,8 +17,10 @@ type part struct {
 	Options []string
 	Passes  string
 	Set     []string // in place of passes: attributes with a value, as KEY=VALUE
-	Names   []string
-	Except  bool // the passes are for all but Names
+	// Apart, in place of passes, gives each function an attribute with a value of its own, so that it equals no other.
+	Apart  bool
+	Names  []string
+	Except bool // the passes are for all but Names
 }
 
 // canHaveParts reports whether optnone can be given to, and taken from, all functions at once.
@@ -31,7 +34,7 @@ func (b *Builder) canHaveParts(functions []ir.Function) bool {
 func withPart(stages []stage, p part, s recipe.Stage, functions []ir.Function) []stage {
 	selects := selector(s)
 	for _, f := range functions {
-		if selects(f.Name) != p.Except {
+		if selects(f.Name) != (p.Except || p.Apart) {
 			p.Names = append(p.Names, f.Name)
 		}
 	}
@@ -43,7 +46,7 @@ func withPart(stages []stage, p part, s recipe.Stage, functions []ir.Function) [
 	}
 	row := &stages[len(stages)-1]
 	row.parts = append(row.parts, p)
-	row.steps = append(row.steps, memo.Key{}.With(p.Passes, fmt.Sprint(p.Except, p.Set)).With(p.Options...).With(p.Names...).String())
+	row.steps = append(row.steps, memo.Key{}.With(p.Passes, fmt.Sprint(p.Except, p.Set, p.Apart)).With(p.Options...).With(p.Names...).String())
 	return stages
 }
 
@@ -61,7 +64,7 @@ func (s stage) cut(from, to int) stage {
 func (b *Builder) partCommands(parts []part, stem, bitcode string) (all []command) {
 	unverified := []string{"-disable-verify", "-disable-auto-upgrade-debug-info"}
 	for i, p := range parts {
-		if p.Set != nil {
+		if p.Passes == "" {
 			all = append(all, b.setCommands(p, stem+".csv", bitcode)...)
 			continue
 		}
@@ -73,22 +76,49 @@ func (b *Builder) partCommands(parts []part, stem, bitcode string) (all []comman
 			mask = append(mask, flag+name+":optnone")
 		}
 		all = append(all, b.optCommand(slices.Concat(unverified, p.Options, mask), recipe.JoinSteps([]string{"forceattrs", p.Passes}), bitcode, bitcode))
-		if len(mask) > 0 && (i == len(parts)-1 || parts[i+1].Except || parts[i+1].Set != nil) {
+		if len(mask) > 0 && (i == len(parts)-1 || parts[i+1].Except || parts[i+1].Passes == "") {
 			all = append(all, b.optCommand(append(unverified, removeAttribute+"optnone"), "forceattrs,verify", bitcode, bitcode))
 		}
 	}
 	return all
 }
 
+// valuesOf returns the attributes that a part gives the i-th of its functions.
+func (p part) valuesOf(i int) []string {
+	if p.Apart {
+		return []string{"passtune-apart=" + memo.Sum([]byte(p.Names[i])).String()[:16]}
+	}
+	return p.Set
+}
+
 // setCommands go through a table, which is the only way that forceattrs takes a value.
 func (b *Builder) setCommands(p part, table, bitcode string) []command {
-	rows := ""
-	for _, attribute := range p.Set {
-		rows += "%s," + attribute + `\n`
+	var rows []byte
+	for i, name := range p.Names {
+		for _, attribute := range p.valuesOf(i) {
+			rows = fmt.Appendf(rows, "%s,%s\n", name, attribute)
+		}
 	}
-	args := []string{"printf", rows}
-	for _, name := range p.Names {
-		args = append(args, slices.Repeat([]string{name}, len(p.Set))...)
+	return []command{{phase: writing, stdout: table, prints: rows}, b.optCommand([]string{"-forceattrs-csv-path=" + table}, "forceattrs", bitcode, bitcode)}
+}
+
+// withResponseFiles moves long masks into a file, since Linux limits a command line.
+func withResponseFiles(commands []command, file string) (all []command) {
+	const long = 32 << 10
+	isMask := func(arg string) bool {
+		return strings.HasPrefix(arg, addAttribute) || strings.HasPrefix(arg, removeAttribute)
 	}
-	return []command{{phase: optimising, args: args, stdout: table}, b.optCommand([]string{"-forceattrs-csv-path=" + table}, "forceattrs", bitcode, bitcode)}
+	for _, c := range commands {
+		var text []byte
+		for _, arg := range c.args {
+			if isMask(arg) {
+				text = append(append(text, arg...), '\n')
+			}
+		}
+		if len(text) > long {
+			all, c.args = append(all, command{phase: writing, stdout: file, prints: text}), append(slices.DeleteFunc(c.args, isMask), "@"+file)
+		}
+		all = append(all, c)
+	}
+	return all
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/target"
@@ -101,6 +102,10 @@ func (b *Builder) scriptCommand(ctx context.Context, c command) (string, error) 
 		sum, err := proc.Tool{Args: []string{"/bin/sh", "-c", checksum}, Stdin: c.prints}.Run(ctx)
 		complaint := c.args[0] + ", its headers or LLVM have changed since its loops were tuned; tune it again"
 		return fmt.Sprintf(guard, checksum, scriptWord(c.args[1]), proc.Quote(strings.TrimSpace(string(sum))), proc.Quote(complaint)), err
+	}
+	if c.phase == writing {
+		end := "END-" + memo.Sum(c.prints).String()[:8] // which no line of it is
+		return fmt.Sprintf("\ncat >%s <<'%s'\n%s%[2]s\n", scriptWord(c.stdout), end, c.prints), nil
 	}
 	args := slices.Clone(c.args)
 	for i, arg := range args {

@@ -88,11 +88,13 @@ func (s *server) answer(r request) (out reply, class failure.Class, err error) {
 	case optimiseTask:
 		for i := 0; i < len(r.Parts) && err == nil; i++ {
 			p := r.Parts[i]
-			for _, attribute := range p.Set {
-				key, value, _ := strings.Cut(attribute, "=")
-				s.module.SetAttribute(p.Names, key, value)
+			for j := 0; j < len(p.Names) && p.Passes == ""; j++ {
+				for _, attribute := range p.valuesOf(j) {
+					key, value, _ := strings.Cut(attribute, "=")
+					s.module.SetAttribute(p.Names[j], key, value)
+				}
 			}
-			if p.Set == nil {
+			if p.Passes != "" {
 				s.library.SetOptions(p.Options)
 				err = s.module.RunOn(p.Passes, set(p.Names), p.Except)
 			}

@@ -66,7 +66,10 @@ func (b *Builder) produce(ctx context.Context, limits Limits, plan func(dir, out
 		if c.phase == guarding {
 			continue
 		}
-		out, err := b.run(ctx, c, nil, limits)
+		out := c.prints
+		if c.phase != writing {
+			out, err = b.run(ctx, c, nil, limits)
+		}
 		if err == nil && c.stdout != "" {
 			err = os.WriteFile(c.stdout, out, 0o600)
 		}

@@ -78,6 +78,10 @@ func Parse(tool string, args []string, dir string) Line {
 			l.Flags = append(l.Flags, words...)
 		}
 	}
+	// A precompiled header fits only its own level. CMake names the header itself too.
+	if i := slices.Index(l.Flags, "-include-pch"); i > 0 && i+2 < len(l.Flags) && l.Flags[i-1] == "-Xclang" && slices.Contains(l.Flags, "-include") {
+		l.Flags = slices.Delete(l.Flags, i-1, i+3)
+	}
 	if l.Level == "Ofast" { // its rules must hold at other levels too
 		l.Level, l.Flags = "O3", slices.Insert(l.Flags, 0, "-ffast-math")
 	}

@@ -102,7 +102,12 @@ func (c compile) run(ctx context.Context, source cmdline.Source, output string) 
 	s.Name = entry.File
 	b := build.New(tc, program.Program{Dir: c.dir}.With([]program.Source{s}), c.scratch, 1, limits)
 	defer b.Close()
-	changed, err := b.Launch(ctx, c.recipe, build.Launch{Output: output, Depends: c.line.DependsFor(source), Reports: c.line.Reports(), Run: attached})
+	compile := func(args []string) error { // it warns of unused flags as it would have
+		return attached(slices.DeleteFunc(args, func(arg string) bool {
+			return slices.Contains(tc.Lenient(), arg) && !c.line.Links && !slices.Contains(c.line.Flags, arg)
+		}))
+	}
+	changed, err := b.Launch(ctx, c.recipe, build.Launch{Output: output, Depends: c.line.DependsFor(source), Reports: c.line.Reports(), Compile: compile, Warnings: os.Stderr})
 	if len(changed) > 0 {
 		c.warn(source.Path + " or its flags have changed since it was tuned, so it gets only the recipe's standard passes; tune again with --start")
 	}

@@ -60,14 +60,11 @@ func (m *Module) RunOn(passes string, names map[string]bool, except bool) error 
 	return m.run(passes)
 }
 
-// SetAttribute gives an attribute with a value to those of the functions that have a body.
-func (m *Module) SetAttribute(names []string, key, value string) {
+// SetAttribute gives an attribute with a value to a function, if that has a body.
+func (m *Module) SetAttribute(name, key, value string) {
 	l := m.lib
-	attribute := l.createStringAttribute(m.context, key, uint32(len(key)), value, uint32(len(value)))
-	for _, name := range names {
-		if function := l.namedFunction(m.handle, name); function != 0 && l.isDeclaration(function) == 0 {
-			l.addAttribute(function, functionIndex, attribute)
-		}
+	if function := l.namedFunction(m.handle, name); function != 0 && l.isDeclaration(function) == 0 {
+		l.addAttribute(function, functionIndex, l.createStringAttribute(m.context, key, uint32(len(key)), value, uint32(len(value))))
 	}
 }
 

@@ -32,6 +32,8 @@ type Helper struct {
 	// Tidy says that the helper has children to stop, so it is never killed: it
 	// ends itself when its standard input closes.
 	Tidy bool
+	// OwnMounts gives it a mount namespace, which it may change.
+	OwnMounts bool
 
 	cmd      *exec.Cmd
 	requests io.WriteCloser
@@ -48,6 +50,9 @@ func (h *Helper) start() error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if !h.Tidy {
 		cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
+	}
+	if h.OwnMounts {
+		withOwnMounts(cmd.SysProcAttr)
 	}
 	h.stderr = &head{room: errorBytes}
 	cmd.Stderr = h.stderr

@@ -33,13 +33,13 @@ func ScopesSignals() bool {
 // confineThread restricts the calling thread, and so the processes that it
 // starts, for good. The runner's other threads stay outside, where those
 // processes cannot signal them.
-func confineThread(writable string) error {
+func confineThread(writable []string) error {
 	if !Confines() {
 		return nil
 	}
 	config := landlock.Config{HandledAccessFS: allWrites, Scoped: ll.ScopeSignal}
 	rules, flags, err := config.BestEffort().NewRulesetFD(
-		landlock.PathAccess(allWrites, writable),
+		landlock.PathAccess(allWrites, writable...),
 		landlock.PathAccess(fileWrites, "/dev/null", "/dev/zero", "/dev/full").IgnoreIfMissing(),
 	)
 	if err != nil {

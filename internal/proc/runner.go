@@ -24,7 +24,18 @@ func ServeSandbox() bool {
 	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 	// Only the end of standard input stops the runner, after it has tidied up.
 	signal.Notify(make(chan os.Signal, 1), unix.SIGINT, unix.SIGTERM, unix.SIGHUP)
+	var own ownTmp
 	Serve(func(ctx context.Context, r runRequest) runReply {
+		if r.OwnTmp && own == nil {
+			mounted, err := mountTmp(r.Writable)
+			if err != nil {
+				return runReply{Err: "no /tmp of its own: " + err.Error()}
+			}
+			own = mounted
+		}
+		if r.OwnTmp {
+			defer own.empty()
+		}
 		outcome, err := run(ctx, r)
 		if err != nil {
 			return runReply{Err: err.Error()}
@@ -97,7 +108,12 @@ func supervise(ctx context.Context, cmd *exec.Cmd, r runRequest, flooded <-chan 
 		if r.Core.pinThread(); r.FixedAddresses {
 			fixAddresses()
 		}
-		err := confineThread(r.Writable)
+		writable := []string{r.Writable}
+		if r.OwnTmp {
+			writable = append(writable, tmp)
+			_ = unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0) // the right to mount stays with the runner
+		}
+		err := confineThread(writable)
 		begin := time.Now()
 		if err == nil {
 			err = cmd.Start()

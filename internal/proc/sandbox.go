@@ -47,6 +47,7 @@ type Command struct {
 	Limits         Usage
 	Core           Core
 	FixedAddresses bool // no address randomisation, where FixesAddresses
+	OwnTmp         bool // it may write in /tmp, which is then its own. That needs user namespaces
 }
 
 type runRequest struct {
@@ -67,6 +68,10 @@ func NewSandbox(scratch *Scratch) (*Sandbox, error) {
 
 // Run runs a command to its end, or until it passes a limit.
 func (s *Sandbox) Run(ctx context.Context, c Command) (Outcome, error) {
+	if c.OwnTmp != s.runner.OwnMounts {
+		s.runner.Close()
+		s.runner.OwnMounts = c.OwnTmp
+	}
 	var reply runReply
 	err := s.runner.Call(ctx, 0, runRequest{c, s.Dir}, &reply)
 	if err == nil && reply.Err != "" {

@@ -67,15 +67,15 @@ type Space struct {
 	unusable  map[string]string // why, for rows of the allow-list
 }
 
-// maxMaskBytes bounds the names that a stage excludes. Each appears up to five
-// times on opt's command line, which Linux limits.
-const maxMaskBytes = 128 << 10
+// maxMaskBytes bounds the names that a stage excludes. forceattrs compares each with every
+// function; a C++ file of 8,000 lines has 1 MiB.
+const maxMaskBytes = 4 << 20
 
 // Maskable reports whether a stage can leave out all of these functions.
 func Maskable(functions []string) bool {
-	// forceattrs takes a colon as the end of a name, and cannot name an unnamed function.
+	// forceattrs and response files give these characters a meaning, and cannot name an unnamed function.
 	names := strings.Join(functions, "")
-	return len(names) <= maxMaskBytes && !strings.Contains(names, ":") && !slices.Contains(functions, "")
+	return len(names) <= maxMaskBytes && !strings.ContainsAny(names, ":,\n\"'\\ ") && !slices.Contains(functions, "")
 }
 
 // NewSpace returns the rows that c has and that the conditions allow. valid
@@ -94,7 +94,7 @@ func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) 
 		if when.Resilient {
 			row.Weights, row.Remove = row.Weights.forResilience(resilientInserts[row.Name]), row.Remove.forResilience(resilientRemovals[row.Name])
 		}
-		s.unusable[row.Name] = row.whyUnusable(c, when.Major, maskable, allChecked)
+		s.unusable[row.Name] = row.whyUnusable(c, when.Major, maskable)
 		if !s.InPool(row.Name) {
 			row.Weights = Weights{}
 		} else if len(s.Pool) > 0 {
@@ -135,11 +135,11 @@ func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) 
 	return s, err
 }
 
-func (row PassRow) whyUnusable(c Catalogue, major int, maskable, allChecked bool) string {
+func (row PassRow) whyUnusable(c Catalogue, major int, maskable bool) string {
 	switch _, exists := c.Passes[row.Name]; {
 	case !exists || row.Since > major:
 		return "this LLVM lacks it, or it is not deterministic there"
-	case row.Tier == Experimental && (!maskable || row.Unmaskable && !allChecked):
+	case row.Tier == Experimental && !maskable:
 		return "it is experimental, and would reach code that no workload checks"
 	}
 	return ""

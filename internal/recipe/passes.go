@@ -7,15 +7,17 @@ import (
 
 // PassRow is a pass on the allow-list.
 type PassRow struct {
-	Name       string
-	Tier       Tier
-	Weights    Weights  // for inserting it; with 0 it can still be removed
-	Remove     Weights  // for removing it, where that is more than slightly promising
-	Params     []string // settings to try
-	Since      int      // the first LLVM on which it is deterministic
-	Early      bool     // for speed, its place is before the vectoriser
-	Unmaskable bool     // it ignores optnone, so it needs every function checked
+	Name    string
+	Tier    Tier
+	Weights Weights  // for inserting it; with 0 it can still be removed
+	Remove  Weights  // for removing it, where that is more than slightly promising
+	Params  []string // settings to try
+	Since   int      // the first LLVM on which it is deterministic
+	Early   bool     // for speed, its place is before the vectoriser
 }
+
+// MergePass makes one function of those that are the same.
+const MergePass = "mergefunc"
 
 // passRows is the allow-list of passes. A pass joins it when it keeps meaning by
 // design and survives the differential test in internal/build.
@@ -99,7 +101,7 @@ var passRows = []PassRow{
 	{Name: "irce", Tier: Experimental, Weights: Weights{0, 0.5}, Early: true},
 	{Name: "loop-versioning-licm", Tier: Experimental, Weights: Weights{0, 2}, Early: true},
 	{Name: "loop-bound-split", Tier: Experimental, Weights: Weights{0, 0.5}, Early: true},
-	{Name: "mergefunc", Tier: Experimental, Weights: Weights{1, 0}, Unmaskable: true},
+	{Name: MergePass, Tier: Experimental, Weights: Weights{1, 0}},
 }
 
 // paramWeights holds the parameters that are more promising than most.

@@ -152,7 +152,7 @@ func TestSpaceObeysConditions(t *testing.T) {
 		has, lacks string
 	}{
 		"all checked":    {Conditions{}, "newgvn mergefunc enable-ipra disable-lsr", ""},
-		"some unchecked": {Conditions{Unchecked: []string{"f"}}, "newgvn disable-lsr", "mergefunc enable-ipra"},
+		"some unchecked": {Conditions{Unchecked: []string{"f"}}, "newgvn mergefunc disable-lsr", "enable-ipra"},
 		"unmaskable":     {Conditions{Unchecked: []string{"a:b"}}, "gvn", "newgvn"},
 		"no run":         {Conditions{NoRun: true}, "gvn disable-lsr", "newgvn iroutliner enable-ipra"},
 		"shared":         {Conditions{Shared: true}, "newgvn", "enable-ipra"},

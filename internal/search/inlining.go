@@ -45,6 +45,9 @@ func newInlining(setup Setup, recipeWith func([]decision) recipe.Recipe) *inlini
 	return n
 }
 
+// manySites is more calls than a callee has in most C files.
+const manySites = 12
+
 // resume starts with the decisions that have been tried least.
 func (n *inlining) resume(sizes metric.Values) {
 	n.sizes, n.untried = sizes, nil
@@ -52,7 +55,8 @@ func (n *inlining) resume(sizes metric.Values) {
 	merged := n.recipeWith(nil).Link == recipe.Merge
 	for _, f := range n.functions {
 		for _, d := range guess(f, float64(len(n.callers[f.Name])), sizes[f.Name], merged) {
-			if n.lost[d.callee+d.attribute] {
+			// Among hundreds of callees, few get a build, so what is at stake must count too.
+			if d.promise *= max(1, float64(len(n.callers[f.Name]))/manySites); n.lost[d.callee+d.attribute] {
 				d.promise /= 100
 			}
 			n.untried = append(n.untried, d)
@@ -87,21 +91,24 @@ func guess(f Function, sites, bytes float64, merged bool) []decision {
 }
 
 // reach returns the functions whose size may change with a callee's fate: its callers, those
-// that they are inlined into, and the functions that are inlined into it.
-func (n *inlining) reach(callee string) (all []string) {
+// that they are inlined into, and the functions that are inlined into it. It returns none if
+// one of them is taken.
+func (n *inlining) reach(callee string, taken map[string]bool) []string {
+	all, seen, free := []string{callee}, map[string]bool{callee: true}, !taken[callee]
 	var visit func(from string, next map[string][]string, present bool)
 	visit = func(from string, next map[string][]string, present bool) {
 		for _, name := range next[from] {
-			if _, defined := n.calls[name]; defined && !slices.Contains(all, name) && (present || n.sizes[name] == 0) {
-				if all = append(all, name); n.sizes[name] == 0 {
+			if _, defined := n.calls[name]; free && defined && !seen[name] && (present || n.sizes[name] == 0) {
+				if all, seen[name], free = append(all, name), true, !taken[name]; n.sizes[name] == 0 {
 					visit(name, next, present)
 				}
 			}
 		}
 	}
-	all = []string{callee}
 	visit(callee, n.callers, true)
-	visit(callee, n.calls, false)
+	if visit(callee, n.calls, false); !free {
+		return nil
+	}
 	return all
 }
 
@@ -116,8 +123,8 @@ func (n *inlining) trial() (recipe.Recipe, func(Result), bool) {
 		if decided[d.callee] {
 			return true
 		}
-		reach := n.reach(d.callee)
-		if slices.ContainsFunc(reach, func(name string) bool { return reached[name] }) {
+		reach := n.reach(d.callee, reached)
+		if reach == nil {
 			return false
 		}
 		for _, name := range reach {

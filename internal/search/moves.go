@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/passtune/passtune/internal/hot"
 	"github.com/passtune/passtune/internal/recipe"
@@ -53,14 +54,15 @@ const (
 
 // moves chooses edits: first every promising move once, then by their record.
 type moves struct {
-	space   recipe.Space
-	hot     hot.Map
-	fast    bool // recipes have the stages for speed
-	random  *rand.Rand
-	all     []*move
-	opening []*move
-	opened  bool // the opening is over
-	tags    int
+	space     recipe.Space
+	hot       hot.Map
+	fast      bool // recipes have the stages for speed
+	templates bool // the code is C++, in which many functions tend to be the same
+	random    *rand.Rand
+	all       []*move
+	opening   []*move
+	opened    bool // the opening is over
+	tags      int
 }
 
 // openingWeight is the least weight of a move that is tried before all others.
@@ -69,6 +71,7 @@ const openingWeight = 3
 func newMoves(setup Setup) *moves {
 	m := &moves{space: setup.Space, hot: setup.Hot, random: setup.Random}
 	m.fast = m.space.Aim == recipe.Fast && m.space.Maskable && !m.space.OrderOnly
+	m.templates = slices.ContainsFunc(setup.Functions, func(f Function) bool { return strings.HasPrefix(f.Name, "_Z") })
 	add := func(prior float64, draw func(recipe.Unit, bool) edit) { m.add(&move{prior: prior, draw: draw}) }
 	aim := m.space.Aim
 	for _, row := range m.space.Options {
@@ -128,6 +131,9 @@ func (m *moves) usual(r recipe.Recipe, least float64) recipe.Recipe {
 		if row.Weights[m.space.Aim] >= least && row.Tier == recipe.StandardTier {
 			r, _ = m.setOption(r.Units[0], row, true).on(r)
 		}
+	}
+	if row, usable := m.space.Row(recipe.MergePass); usable && m.templates {
+		r, _ = m.insert(r.Units[0], row, true).on(r)
 	}
 	return r
 }

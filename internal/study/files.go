@@ -2,6 +2,7 @@ package study
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -54,7 +55,9 @@ func (s *study) tuneFiles(ctx context.Context) (*Result, error) {
 		}
 		leg.seeds = slices.Concat(s.startFor(p.Files[0]), general)
 		found, err := s.tunePortion(ctx, leg, p, best.Build)
-		if err != nil {
+		if err != nil && found != nil { // it was interrupted
+			return nil, errors.Join(err, s.keepSoFar(context.WithoutCancel(ctx), winner{Build: found, improved: true}))
+		} else if err != nil {
 			return nil, err
 		} else if found == nil {
 			continue
@@ -114,6 +117,7 @@ func (s *study) legFor(p eval.Portion, share float64) *study {
 }
 
 // tunePortion returns whole with the portion tuned, or nil if that makes the program no smaller.
+// If ctx ends, it returns the best so far with that error.
 func (s *study) tunePortion(ctx context.Context, leg *study, p eval.Portion, whole *eval.Build) (better *eval.Build, err error) {
 	if leg.eval, leg.baselines, err = s.eval.Narrow(p, whole); err != nil {
 		return nil, err
@@ -129,18 +133,33 @@ func (s *study) tunePortion(ctx context.Context, leg *study, p eval.Portion, who
 	s.coverage.Functions += leg.coverage.Functions
 	s.coverage.Unchecked = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.coverage.Unchecked, leg.coverage.Unchecked))))
 	s.notes = append(s.notes, leg.eval.Notes()...)
-	if err != nil {
+	if err == nil {
+		return s.widen(ctx, leg, p, whole, finalists)
+	} else if ctx.Err() == nil || len(leg.ledger.stairs) == 0 {
 		return nil, err
 	}
+	last, cancel := leg.lastChance(ctx)
+	defer cancel()
+	if finalists, err = leg.rebuild(last, leg.ledger.finalists(leg.baselineScore())); err == nil {
+		better, _ = s.widen(last, leg, p, whole, finalists)
+	}
+	return better, ctx.Err()
+}
+
+// widen returns whole with a leg's finalist or its best standard build, if the program then links,
+// passes and is smaller.
+func (s *study) widen(ctx context.Context, leg *study, p eval.Portion, whole *eval.Build, finalists []*eval.Build) (*eval.Build, error) {
 	for _, b := range append(finalists, leg.baselines[leg.baseline]) {
-		if b.Values[metric.Size.Name] >= before {
+		if b.Values[metric.Size.Name] >= p.Weigh(whole) {
 			break
 		}
-		better, err = s.eval.Widen(ctx, whole, p, leg.eval, b)
+		better, err := s.eval.Widen(ctx, whole, p, leg.eval, b)
 		if f := failure.Of(err); f != nil {
 			s.ledger.fail(f)
-		} else if err != nil || better.Values[metric.Size.Name] < size {
-			return better, err
+		} else if err != nil {
+			return nil, err
+		} else if better.Values[metric.Size.Name] < whole.Values[metric.Size.Name] {
+			return better, nil
 		}
 	}
 	return nil, nil

@@ -27,13 +27,15 @@ type winner struct {
 	patch     *patch
 }
 
+const confirming = "confirming with stock tools"
+
 // conclude chooses the winner among the search's best, and delivers it.
 func (s *study) conclude(ctx context.Context) (*Result, error) {
 	candidates, err := s.shortlist(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s.phase("confirming with stock tools")
+	s.phase(confirming)
 	finalists, err := s.rebuild(ctx, candidates)
 	if err != nil {
 		return nil, err

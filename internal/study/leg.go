@@ -37,6 +37,7 @@ func (s *study) runLeg(ctx context.Context, leg *study, start standards) (finali
 	if err = leg.explore(ctx); err == nil {
 		candidates, shortening := leg.shortlist(ctx)
 		if err = shortening; err == nil {
+			leg.phase(confirming)
 			finalists, err = leg.rebuild(ctx, candidates)
 		}
 	}

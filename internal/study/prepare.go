@@ -2,6 +2,7 @@ package study
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -50,6 +51,9 @@ func (s *study) addProfiled(ctx context.Context, resumed bool) (err error) {
 
 func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 	levels := s.startLevels()
+	if len(levels) == 0 {
+		return errors.New("the program builds at none of -O2, -O3, -Os and -Oz, so there is nothing to search from:\n" + strings.Join(s.eval.Notes(), "\n"))
+	}
 	var samples []hot.Sample
 	g, both := errgroup.WithContext(ctx)
 	g.SetLimit(s.Eval.Jobs)
@@ -191,24 +195,23 @@ func (s *study) startFromOwn(ctx context.Context) error {
 // speed, since its loop passes may be what a lever needs.
 func (s *study) startLevels() []string {
 	var levels []string
-	for _, name := range slices.Concat(s.goal.Rank(s.setup.Baselines), []string{"O2", "Os"}) {
-		level, _, _ := strings.Cut(name, "-")
-		if isStartLevel(level) && !slices.Contains(levels, level) {
+	add := func(level string) {
+		if slices.Contains(recipe.Levels[2:], level) && s.baselines[level] != nil && !slices.Contains(levels, level) {
 			levels = append(levels, level)
 		}
 	}
-	if s.usesLevers() && len(s.Limits) == 0 && levels[0] != "O3" {
-		levels[1] = "O3"
+	for _, name := range s.goal.Rank(s.setup.Baselines) {
+		if level, _, _ := strings.Cut(name, "-"); len(levels) < 2 {
+			if add(level); len(levels) == 1 && s.usesLevers() && len(s.Limits) == 0 {
+				add("O3")
+			}
+		}
 	}
-	if levels = levels[:2]; s.isTight() && !slices.Contains(levels, "O3") { // with its cold functions small
-		levels = append(levels, "O3")
+	if s.isTight() { // with its cold functions small
+		add("O3")
 	}
 	for _, seed := range s.seeds {
-		if level := seed.Units[0].Level; isStartLevel(level) && !slices.Contains(levels, level) {
-			levels = append(levels, level)
-		}
+		add(seed.Units[0].Level)
 	}
 	return levels
 }
-
-func isStartLevel(level string) bool { return slices.Contains(recipe.Levels[2:], level) }

@@ -182,12 +182,17 @@ func Tune(ctx context.Context, config Config, show func(Progress)) (result *Resu
 		result, err = s.conclude(ctx)
 	}
 	if ctx.Err() != nil {
-		s.phase("saving the best so far")
-		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second+2*s.finalistTime)
+		last, cancel := s.lastChance(ctx)
 		defer cancel()
 		return nil, errors.Join(ctx.Err(), s.checkpoint(last))
 	}
 	return result, err
+}
+
+// lastChance returns the context in which an interrupted study saves its best so far.
+func (s *study) lastChance(ctx context.Context) (context.Context, context.CancelFunc) {
+	s.phase("saving the best so far")
+	return context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second+2*s.finalistTime)
 }
 
 // Identify checks a program, and returns a hash of it and of all settings but the strategy,

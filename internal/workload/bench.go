@@ -85,7 +85,7 @@ func (b *Bench) Run(ctx context.Context, t Trial) (proc.Outcome, error) {
 	limits.Memory *= int64(1 + t.Copies)
 	command := fmt.Sprintf("exec >%s 2>%s; %s", b.printed("stdout"), b.printed("stderr"), strings.ReplaceAll(t.Command, Placeholder, t.Program))
 	env := []string{"TMPDIR=" + b.slot.temp(), ControlVariable + "=" + b.Control()}
-	return b.slot.Run(ctx, proc.Command{Dir: b.slot.at(b.set.dir), Text: command, Env: env, Limits: limits, FixedAddresses: true})
+	return b.slot.Run(ctx, proc.Command{Dir: b.slot.at(b.set.dir), Text: command, Env: env, Limits: limits, FixedAddresses: true, OwnTmp: b.set.ownTmp})
 }
 
 // Save notes the files of a run that has paused, and Restore puts them back.

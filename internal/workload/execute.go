@@ -77,5 +77,5 @@ func (s *Set) collect(sl *slot, program string, outcome proc.Outcome) result {
 }
 
 func (s *Set) shell(ctx context.Context, sl *slot, command string, limits proc.Usage) (proc.Outcome, error) {
-	return sl.Run(ctx, proc.Command{Dir: sl.at(s.dir), Text: command, Env: []string{"TMPDIR=" + sl.temp()}, Limits: sl.within(limits), Core: sl.core})
+	return sl.Run(ctx, proc.Command{Dir: sl.at(s.dir), Text: command, Env: []string{"TMPDIR=" + sl.temp()}, Limits: sl.within(limits), Core: sl.core, OwnTmp: s.ownTmp})
 }

@@ -56,6 +56,9 @@ func (s *Set) calibrate(ctx context.Context, sl *slot, w *Workload, reference st
 	if w.expected, err = s.execute(ctx, sl, w, reference); err != nil {
 		return err
 	}
+	if s.ended(w, w.expected) != nil && !w.expected.TimedOut && !s.ownTmp {
+		s.tryOwnTmp(ctx, sl, w, reference)
+	}
 	s.began = time.Now()
 	w.prints = slices.Sorted(maps.Keys(w.expected.figures))
 	hidden := map[string]bool{s.exclude: true}
@@ -101,6 +104,16 @@ func (s *Set) calibrate(ctx context.Context, sl *slot, w *Workload, reference st
 		how = wrong.show("in a scratch folder", "in place")
 	}
 	return fmt.Errorf("the workload %q behaves differently away from this folder\n%s\nName the files and folders that it reads with --input.", w.Command, how)
+}
+
+// tryOwnTmp gives all runs a /tmp of their own if that makes w pass. tmpfile() and many test
+// frameworks write there whatever $TMPDIR says.
+func (s *Set) tryOwnTmp(ctx context.Context, sl *slot, w *Workload, reference string) {
+	s.ownTmp = true
+	got, err := s.execute(ctx, sl, w, reference)
+	if s.ownTmp = err == nil && s.ended(w, got) == nil; s.ownTmp {
+		w.expected = got
+	}
 }
 
 // sabotage runs w on a program that only fails, to see whether w notices.
@@ -158,8 +171,8 @@ func (s *Set) explainFailure(f *failure.Failure, r result) error {
 		"If that status is right, give --exit-status %d.", r.Status)
 	switch {
 	case f.Class == failure.RunCrash:
-		advice = "The program crashes at -O2. If it does not in this folder, name what it reads with --input.\n" +
-			"It can write only by relative path and in $TMPDIR, which tmpfile() ignores."
+		advice = "The program crashes in the standard build. If it does not in this folder, name what it reads with --input.\n" +
+			"It can write only by relative path, in $TMPDIR and, where there are user namespaces, in /tmp."
 	case r.Status == 126 || r.Status == 127:
 		advice = "sh could not start a command. The program runs from a scratch folder, so a shared library of yours needs an absolute rpath."
 	case f.Class == failure.RunTimeout:

@@ -99,6 +99,7 @@ type Set struct {
 	solo    *slot       // for timed and traced runs
 	soloist sync.Mutex
 	core    proc.Core // that timed runs keep to
+	ownTmp  bool      // a workload insists on writing in /tmp
 	began   time.Time // when the last expected result was taken
 	peaks   sync.Mutex
 }
