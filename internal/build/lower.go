@@ -105,7 +105,6 @@ func (b *Builder) lowerStages(ctx context.Context, m module, treatment recipe.Un
 	var lowered []stage
 	var functions []ir.Function
 	var canHaveParts bool
-	machine := m.sources[0].Machine.Optimiser
 	for _, s := range withMergesApart(treatment.Stages) {
 		if functions == nil && len(s.Functions)+len(s.Except)+len(s.Attributes) > 0 {
 			text, err := b.text(ctx, m.plain())
@@ -114,18 +113,7 @@ func (b *Builder) lowerStages(ctx context.Context, m module, treatment recipe.Un
 			}
 			functions, canHaveParts = slices.Clone(text.Functions), b.canHaveParts(text.Functions)
 		}
-		l := stage{options: slices.Concat(machine, treatment.OptionsOf(s)), steps: b.tc.Spell(s.Passes).Steps()}
-		if l.stock = len(s.Nests) > 0; s.Passes.Has(recipe.Polly) {
-			l.stock, l.options = true, append(l.options, pollyOptions...)
-		}
-		for _, name := range s.Nests {
-			l.nests = append(l.nests, nestMark(name))
-		}
-		if m.profile != "" { // function passes use the summary only if it is at hand
-			for i, step := range l.steps {
-				l.steps[i] = "require<profile-summary>," + step
-			}
-		}
+		l := b.lowerPasses(m, treatment, s)
 		var valued []string
 		if s.Attributes, valued = splitValued(s.Attributes); len(valued) > 0 {
 			lowered = withPart(lowered, part{Options: l.options, Set: valued}, s, functions)
@@ -143,7 +131,7 @@ func (b *Builder) lowerStages(ctx context.Context, m module, treatment recipe.Un
 			continue
 		}
 		mask, unmask := selectFunctions(s, functions)
-		if l.unmask = slices.Concat(machine, unmask); len(mask) > 0 {
+		if l.unmask = slices.Concat(m.sources[0].Machine.Optimiser, unmask); len(mask) > 0 {
 			l.options, l.steps = append(l.options, mask...), slices.Insert(l.steps, 0, "forceattrs")
 		}
 		if len(l.steps) == 0 {
@@ -157,6 +145,23 @@ func (b *Builder) lowerStages(ctx context.Context, m module, treatment recipe.Un
 		lowered = []stage{{steps: []string{"no-op-module"}}}
 	}
 	return lowered, nil
+}
+
+// lowerPasses returns a stage as if it were for all functions.
+func (b *Builder) lowerPasses(m module, treatment recipe.Unit, s recipe.Stage) stage {
+	l := stage{options: slices.Concat(m.sources[0].Machine.Optimiser, treatment.OptionsOf(s)), steps: b.tc.Spell(s.Passes).Steps()}
+	if l.stock = len(s.Nests) > 0; s.Passes.Has(recipe.Polly) {
+		l.stock, l.options = true, append(l.options, pollyOptions...)
+	}
+	for _, name := range s.Nests {
+		l.nests = append(l.nests, nestMark(name))
+	}
+	if m.profile != "" { // function passes use the summary only if it is at hand
+		for i, step := range l.steps {
+			l.steps[i] = "require<profile-summary>," + step
+		}
+	}
+	return l
 }
 
 // splitValued sets apart the attributes of the form KEY=VALUE.

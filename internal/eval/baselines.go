@@ -16,6 +16,7 @@ import (
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/target"
 )
 
 // StandardNames returns the names of all standard builds, in the order to show them.
@@ -51,11 +52,37 @@ const dearBuild = 8 * time.Second
 
 func (e *Evaluator) hasLTO() bool { return e.whole && e.Toolchain.GCC == "" && e.host.UsesLLD() }
 
+// plainLevels has the likely fastest first.
+var plainLevels = []string{referenceLevel, "O3", "Os", "Oz", "O1", "O0"}
+
+// stockBeside builds the reference's recipe, and other levels on the cores that this leaves idle.
+func (e *Evaluator) stockBeside(ctx context.Context, reference recipe.Recipe) (target.Object, error) {
+	builds := []*Build{{Recipe: reference}}
+	for i := 1; e.config.Compared && i < min(e.config.Jobs, len(plainLevels)); i++ {
+		r, _ := recipe.Standard(plainLevels[i])
+		builds = append(builds, &Build{Recipe: r})
+	}
+	errs := make([]error, len(builds))
+	_ = each(ctx, len(builds), len(builds), func(ctx context.Context, i int) error {
+		began := time.Now()
+		builds[i].Object, errs[i] = e.builder.Stock(ctx, builds[i].Recipe, nil, build.Probes{})
+		builds[i].Took = time.Since(began)
+		return nil
+	})
+	e.early = map[string]*Build{}
+	for i, b := range builds {
+		if errs[i] == nil { // else it fails again in its turn
+			e.early[plainLevels[i]] = b
+		}
+	}
+	return builds[0].Object, errs[0]
+}
+
 // Baselines builds the standard builds with plain clang, refuses the program
 // unless they agree on every workload, and takes a first measurement for goal.
 // The map that it returns also gets those that AddProfiled makes.
 func (e *Evaluator) Baselines(ctx context.Context, goal metric.Goal, pace Pace) (map[string]*Build, error) {
-	names := []string{referenceLevel, "O3", "Os", "Oz", "O1", "O0"} // the likely fastest first
+	names := slices.Clone(plainLevels)
 	switch {
 	case pace == Minimal:
 		names = names[:2]
@@ -160,13 +187,16 @@ func (e *Evaluator) standard(ctx context.Context, name string) (*Build, error) {
 	}
 	r, _ := recipe.Standard(name)
 	began := time.Now()
-	object, err := e.builder.Stock(ctx, r, e.host, build.Probes{})
-	if err != nil {
-		return nil, err
+	compiled := cmp.Or(e.early[name], &Build{})
+	if e.early[name] == nil {
+		var err error
+		if compiled.Object, err = e.builder.Stock(ctx, r, e.host, build.Probes{}); err != nil {
+			return nil, err
+		}
 	}
-	b, err := e.newBuild(ctx, r, object)
+	b, err := e.newBuild(ctx, r, compiled.Object)
 	if err == nil {
-		b.Took = time.Since(began)
+		b.Took = compiled.Took + time.Since(began)
 	}
 	return b, err
 }

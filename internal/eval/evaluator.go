@@ -43,6 +43,7 @@ type Config struct {
 	NoRun     bool
 	Function  string  // the only one to tune and to time, if set
 	Faults    *Faults // set if resilience is to be measured
+	Compared  bool    // Baselines will be called
 	OnlyHot   bool    // in a project, leave alone the files that take no time
 	Jobs      int
 	Exclude   string // a folder that is never an input
@@ -60,7 +61,8 @@ type Evaluator struct {
 	workloads     *workload.Set // likewise
 	reference     *Build
 	referenceName string
-	whole         bool // the tuned code is the whole program
+	early         map[string]*Build // standard builds that were compiled beside the reference, and not linked
+	whole         bool              // the tuned code is the whole program
 	key           memo.Key
 	baselines     map[string]*Build
 	checks        *memo.Cache[struct{}] // objects that pass the workloads
@@ -197,7 +199,7 @@ func (e *Evaluator) calibrate(ctx context.Context) (err error) {
 func (e *Evaluator) buildReference(ctx context.Context) error {
 	standard, _ := recipe.Standard(referenceLevel)
 	began := time.Now()
-	object, err := e.builder.Stock(ctx, standard, nil, build.Probes{})
+	object, err := e.stockBeside(ctx, standard)
 	if f := failure.Of(err); f != nil {
 		return errors.New("the files do not link with each other:\n" + f.Detail)
 	} else if err != nil {

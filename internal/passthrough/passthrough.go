@@ -13,7 +13,7 @@ import (
 	"github.com/passtune/passtune/internal/recipe"
 )
 
-// Variable, if set, has passtune cc pass every command through.
+// Variable has passtune cc pass every command through, if it is set.
 const Variable = "PASSTUNE_PLAIN"
 
 func init() {

@@ -26,13 +26,13 @@ type ownTmp map[string]bool
 // mountTmp puts an empty folder over /tmp, in which the real one's files can still be read.
 // The folder writable stays so. The process must have its own mounts.
 func mountTmp(writable string) (ownTmp, error) {
-	real, err := os.Open(tmp)
+	shared, err := os.Open(tmp)
 	if err != nil {
 		return nil, err
 	}
-	defer real.Close()
-	under := func(name string) string { return fmt.Sprintf("/proc/self/fd/%d/%s", real.Fd(), name) }
-	entries, err := real.ReadDir(0)
+	defer shared.Close()
+	under := func(name string) string { return fmt.Sprintf("/proc/self/fd/%d/%s", shared.Fd(), name) }
+	entries, err := shared.ReadDir(0)
 	if err = errors.Join(err, unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, "")); err == nil {
 		err = unix.Mount("tmpfs", tmp, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "size=1g")
 	}

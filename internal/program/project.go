@@ -103,10 +103,10 @@ func (p *Program) choose(ctx context.Context, tc *toolchain.Toolchain, spec Spec
 
 func ignoresCC(tc *toolchain.Toolchain, stranger string) error {
 	other := "--llvm " + stranger
-	if real, _ := filepath.EvalSymlinks(stranger); toolchain.IsGCC(stranger) {
+	if actual, _ := filepath.EvalSymlinks(stranger); toolchain.IsGCC(stranger) {
 		other = "--compiler " + filepath.Base(stranger)
-	} else if toolchain.IsGCC(real) {
-		other = "--compiler " + filepath.Base(real)
+	} else if toolchain.IsGCC(actual) {
+		other = "--compiler " + filepath.Base(actual)
 	}
 	return fmt.Errorf("the build ignores CC and CXX: it compiles with %s, not with %s.\n"+
 		"Clean it and name the compiler, as in: --build 'make CC=\"$CC\" CXX=\"$CXX\"'\n"+

@@ -36,44 +36,29 @@ func (v *resolver) link(p product) int {
 	v.steps[physical(p.path)] = 0 // a link may name its own output
 	c := v.all[p.command]
 	l, step := c.Line(), Step{Command: c, Name: filepath.Base(p.path), Shared: isShared(c.Args)}
-	static, named := slices.Contains(l.Args, "-static"), false
+	static, soname := slices.Contains(l.Args, "-static"), sonameAt(l.Args)
 	for i := 0; i < len(l.Args); i++ {
-		arg, next := l.Args[i], valueAt(l.Args, i+1)
-		option, value, joined := strings.Cut(arg, "=")
-		forDriver := !c.isLinker() && (i == 0 || l.Args[i-1] != "-Xlinker")
-		switch source := slices.IndexFunc(l.Sources, func(s cmdline.Source) bool { return s.At == i }); {
+		arg := l.Args[i]
+		switch source, needless := slices.IndexFunc(l.Sources, func(s cmdline.Source) bool { return s.At == i }), c.needless(l, i); {
 		case source >= 0:
 			step.Words = append(step.Words, v.object(arg, p.command, source, false))
-		case slices.Contains([]string{"-o", "-MF", "-MT", "-MQ", "-MJ"}, arg) || arg == "-x" && forDriver:
-			i++
-		case slices.Contains(linkReports, option):
-			if !c.isLinker() && len(step.Words) > 0 {
-				step.Words = step.Words[:len(step.Words)-1] // its -Xlinker
-			}
-			if !joined {
-				i = next
-			}
-		case arg == "-o"+l.Output || forDriver && (slices.Contains(l.Depends, arg) || strings.HasPrefix(arg, "-x")):
-		case option == "-soname" || option == "--soname" || option == "-h":
-			if step.Words = append(step.Words, Word{Text: arg}); !joined && next < len(l.Args) {
-				for value = l.Args[next]; i < next; i++ {
-					step.Words = append(step.Words, Word{Text: l.Args[i+1]})
-				}
-			}
-			step.Name, named = filepath.Base(value), true
+		case needless > 0:
+			i += needless - 1
 		case strings.HasPrefix(arg, "-l"):
-			if arg == "-l" && next < len(l.Args) {
+			if next := valueAt(l.Args, i+1); arg == "-l" && next < len(l.Args) {
 				arg, i = arg+l.Args[next], next
 			}
 			step.Words = append(step.Words, v.input(arg, findLibrary(arg[2:], l.Args, c.Dir, static)))
-		case strings.HasPrefix(arg, "-"):
+		case strings.HasPrefix(arg, "-") || i == soname:
 			static = (static || arg == "-Bstatic") && arg != "-Bdynamic"
 			step.Words = append(step.Words, Word{Text: arg})
 		default:
 			step.Words = append(step.Words, v.input(arg, cmdline.Abs(c.Dir, arg)))
 		}
 	}
-	if step.Shared && !named {
+	if soname >= 0 {
+		step.Name = filepath.Base(l.Args[soname][strings.Index(l.Args[soname], "=")+1:])
+	} else if step.Shared {
 		for _, word := range step.forLinker("-soname", step.Name) {
 			step.Words = append(step.Words, Word{Text: word})
 		}
@@ -81,6 +66,38 @@ func (v *resolver) link(p product) int {
 	v.Steps = append(v.Steps, step)
 	v.steps[physical(p.path)] = len(v.Steps)
 	return len(v.Steps)
+}
+
+// needless returns how many arguments, from a place on, name an output or concern only a compile.
+func (c Command) needless(l cmdline.Line, at int) int {
+	option := valueAt(l.Args, at)
+	name, _, joined := strings.Cut(l.Args[min(option, len(l.Args)-1)], "=")
+	forDriver := !c.isLinker() && (at == 0 || l.Args[at-1] != "-Xlinker")
+	switch arg := l.Args[at]; {
+	case slices.Contains(linkReports, name) && joined:
+		return option + 1 - at
+	case slices.Contains(linkReports, name):
+		return valueAt(l.Args, option+1) + 1 - at
+	case arg == "-o" || forDriver && slices.Contains([]string{"-x", "-MF", "-MT", "-MQ", "-MJ"}, arg):
+		return 2
+	case arg == "-o"+l.Output || forDriver && (slices.Contains(l.Depends, arg) || strings.HasPrefix(arg, "-x")):
+		return 1
+	}
+	return 0
+}
+
+// sonameAt returns the place of the argument that ends in the name by which programs ask for a
+// shared library, or -1.
+func sonameAt(args []string) int {
+	for i, arg := range args {
+		if option, _, joined := strings.Cut(arg, "="); option == "-soname" || option == "--soname" || option == "-h" {
+			if joined {
+				return i
+			}
+			return min(valueAt(args, i+1), len(args)-1)
+		}
+	}
+	return -1
 }
 
 // valueAt returns the place of an option's value, which a driver has after -Xlinker.

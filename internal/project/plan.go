@@ -81,8 +81,8 @@ func newResolver(r *Record) *resolver {
 
 // physical follows links as far as a path exists.
 func physical(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
+	if actual, err := filepath.EvalSymlinks(path); err == nil {
+		return actual
 	} else if dir := filepath.Dir(path); dir != path {
 		return filepath.Join(physical(dir), filepath.Base(path))
 	}

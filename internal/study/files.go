@@ -55,11 +55,12 @@ func (s *study) tuneFiles(ctx context.Context) (*Result, error) {
 		}
 		leg.seeds = slices.Concat(s.startFor(p.Files[0]), general)
 		found, err := s.tunePortion(ctx, leg, p, best.Build)
-		if err != nil && found != nil { // it was interrupted
+		switch {
+		case err != nil && found != nil: // it was interrupted
 			return nil, errors.Join(err, s.keepSoFar(context.WithoutCancel(ctx), winner{Build: found, improved: true}))
-		} else if err != nil {
+		case err != nil:
 			return nil, err
-		} else if found == nil {
+		case found == nil:
 			continue
 		}
 		s.files = append(s.files, Files{p.Files, p.Bytes, p.Weigh(found)})
