@@ -38,8 +38,13 @@ func (b *Builder) Pinned(ctx context.Context, r recipe.Recipe) (recipe.Recipe, e
 	}
 	r = r.Compact()
 	r.Sources = slices.Clone(r.Sources)
+	listed := map[[2]string]bool{}
+	for _, s := range r.Sources {
+		listed[[2]string{s.File, s.Settings}] = true
+	}
 	add := func(entry recipe.Source, code func() (string, error)) (err error) {
-		if !slices.ContainsFunc(r.Sources, func(old recipe.Source) bool { return old.File == entry.File && old.Settings == entry.Settings }) {
+		if key := [2]string{entry.File, entry.Settings}; !listed[key] {
+			listed[key] = true
 			entry.Code, err = code()
 			r.Sources = append(r.Sources, entry)
 		}
@@ -47,7 +52,11 @@ func (b *Builder) Pinned(ctx context.Context, r recipe.Recipe) (recipe.Recipe, e
 	}
 	for _, s := range b.program.Sources {
 		u, _ := treatmentOf(r, source{Source: s})
-		err := add(recipe.Source{File: recipe.FileName(b.program.Dir, s.File), Settings: s.Settings, Level: s.Level}, func() (string, error) {
+		name := s.Name
+		if b.program.Plan == nil {
+			name = recipe.FileName(b.program.Dir, s.File)
+		}
+		err := add(recipe.Source{File: name, Settings: s.Settings, Level: s.Level}, func() (string, error) {
 			if u.Level == s.Level && len(u.Stages)+len(u.Loops)+len(u.Codegen) == 0 && r.Profile == "" {
 				return "", nil
 			}
@@ -57,14 +66,14 @@ func (b *Builder) Pinned(ctx context.Context, r recipe.Recipe) (recipe.Recipe, e
 			return r, err
 		}
 	}
-	// Other compiles that those entries would fit are listed as left alone.
+	// The program's other files are listed as left alone, and so are other compiles that an entry would fit.
 	var others []project.Compile
 	if plan := b.program.Plan; plan != nil {
 		others = slices.Concat(plan.Compiles, plan.Unused)
 	}
-	for _, c := range others {
-		if _, treated := r.SourceFor(c.File(), c.Sorted.Settings(), c.Sorted.Level); treated {
-			_ = add(recipe.Source{File: recipe.FileName(b.program.Dir, c.File()), Settings: c.Sorted.Settings()}, func() (string, error) { return "", nil })
+	for i, c := range others {
+		if _, treated := r.SourceFor(c.File(), c.Sorted.Settings(), c.Sorted.Level); treated || i < len(b.program.Plan.Compiles) {
+			_ = add(recipe.Source{File: c.NameFrom(b.program.Dir), Settings: c.Sorted.Settings()}, func() (string, error) { return "", nil })
 		}
 	}
 	return r, nil

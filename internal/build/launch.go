@@ -62,7 +62,11 @@ func (b *Builder) Launch(ctx context.Context, r recipe.Recipe, l Launch) (change
 	}
 	w := <-b.workers
 	optimised, _, err := b.optimise(ctx, w.executor(b.mode), b.mode, u)
-	if b.workers <- w; err == nil {
+	go func() { // while code is generated
+		w.Close()
+		b.workers <- w
+	}()
+	if err == nil {
 		err = os.WriteFile(bitcode, optimised.bitcode, 0o600)
 	}
 	if err != nil {

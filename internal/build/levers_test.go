@@ -2,6 +2,7 @@ package build
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -212,4 +213,21 @@ func TestAProfileAtTheFixedPointEqualsClangs(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestMasksLongerThanACommandLine(t *testing.T) {
+	var source []byte
+	for i := range 600 { // over 2 MiB of options
+		source = fmt.Appendf(source, "int f%01000d(int x) { return x; }\n", i)
+	}
+	path := filepath.Join(t.TempDir(), "long.c")
+	if err := os.WriteFile(path, append(source, "int chosen(int x) { return x; }"...), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	eachRig(t, path, func(r rig) {
+		u := recipe.Unit{Level: "Oz", Stages: []recipe.Stage{{Functions: []string{"chosen"}, Passes: r.passes("globaldce,sroa")}}}
+		if sizes := r.stock(u).Functions(); sizes["chosen"] >= sizes[fmt.Sprintf("f%01000d", 0)] {
+			r.Error("the stage did not keep to its function")
+		}
+	})
 }

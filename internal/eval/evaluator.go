@@ -41,10 +41,11 @@ type Config struct {
 	Program   program.Spec
 	Workloads workload.Spec
 	NoRun     bool
-	Function  string  // the only one to tune and to time, if set
-	Faults    *Faults // set if resilience is to be measured
-	Compared  bool    // Baselines will be called
-	OnlyHot   bool    // in a project, leave alone the files that take no time
+	Function  string         // the only one to tune and to time, if set
+	Faults    *Faults        // set if resilience is to be measured
+	Compared  bool           // Baselines will be called
+	Judged    *recipe.Recipe // in a project, leave alone the files that its study did
+	OnlyHot   bool           // in a project, leave alone the files that take no time
 	Jobs      int
 	Exclude   string // a folder that is never an input
 }

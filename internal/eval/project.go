@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,11 @@ func (e *Evaluator) openProject(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if err := e.keep(ctx, func(s program.Source, _ int) bool { return plan.Takes(s.Compile) }); err != nil {
+	err = e.keep(ctx, func(s program.Source, _ int) bool {
+		entry, _ := cmp.Or(e.config.Judged, &recipe.Recipe{}).SourceFor(s.File, s.Settings, s.Level)
+		return plan.Takes(s.Compile) && (entry.File == "" || entry.Level+entry.Code != "")
+	})
+	if err != nil {
 		return err
 	}
 	if e.Program.UsesLTO() {
@@ -238,6 +243,15 @@ func (e *Evaluator) Aged(ctx context.Context, r recipe.Recipe) (recipe.Recipe, e
 	aged, changed, err := e.builder.Aged(ctx, r)
 	if len(changed) > 0 {
 		e.note(fmt.Sprintf("these have changed since they were tuned, so they get only the recipe's standard passes: %.400s", strings.Join(changed, ", ")))
+	}
+	var fresh []string
+	for _, s := range e.Program.Sources {
+		if entry, _ := r.SourceFor(s.File, s.Settings, s.Level); entry == (recipe.Source{}) && e.IsProject() {
+			fresh = append(fresh, s.Name)
+		}
+	}
+	if len(fresh) > 0 {
+		e.note(fmt.Sprintf("the recipe does not know these files, so they are built as without it: %.400s", strings.Join(fresh, ", ")))
 	}
 	return aged, err
 }

@@ -3,6 +3,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/cmdline"
+	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/passthrough"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/program"
@@ -64,6 +66,9 @@ func Run(ctx context.Context, r recipe.Recipe, command []string, warn func(strin
 			}
 			return err
 		} else if err != nil {
+			if f := failure.Of(err); f != nil {
+				err = errors.New("with it, " + f.Detail)
+			}
 			warn(fmt.Sprintf("%s is compiled without the recipe: %v", s.Path, err))
 			delete(objects, s.At)
 		}
@@ -86,17 +91,14 @@ type compile struct {
 
 func (c compile) run(ctx context.Context, source cmdline.Source, output string) error {
 	tc, err := toolchain.Of(ctx, c.compiler)
-	if err == nil {
-		err = tc.Suits(c.recipe)
-	}
 	if err != nil {
+		return err
+	}
+	s, err := program.FromLine(ctx, tc, c.line, source, c.dir)
+	if err = cmp.Or(err, tc.Suits(c.recipe)); err != nil {
 		return err
 	} else if c.recipe.Link != recipe.Separate {
 		return errors.New("it treats several files as one, which only its rebuild.sh can do. Tune with --build")
-	}
-	s, err := program.FromLine(ctx, tc, c.line, source, c.dir)
-	if err != nil {
-		return err
 	}
 	entry, _ := c.recipe.SourceFor(s.File, s.Settings, s.Level)
 	s.Name = entry.File

@@ -49,10 +49,16 @@ func (p *Program) observe(ctx context.Context, tc *toolchain.Toolchain, spec Spe
 	if err = record.Observe(ctx, spec.Build, p.Dir, tc.Compiler(), tc.CXX(), scratch); err == nil {
 		p.Plan, err = record.Resolve(spec.Executable)
 	}
-	if p.Epoch = record.Epoch; err == nil && len(p.Plan.Unseen) > 0 {
-		p.Notes = append(p.Notes, fmt.Sprintf("the build did not compile these objects, so they are not tuned; if they are yours, clean it first: %.200s", strings.Join(p.Plan.Unseen, ", ")))
+	if p.Epoch = record.Epoch; err != nil {
+		return err
 	}
-	return err
+	if len(p.Plan.Unseen) > 0 {
+		p.Notes = append(p.Notes, fmt.Sprintf("these objects are not tuned, since the build did not compile them (was it clean?) or changed them afterwards: %.200s", strings.Join(p.Plan.Unseen, ", ")))
+	}
+	if slices.ContainsFunc(p.Plan.Compiles, func(c project.Compile) bool { return c.Earlier }) {
+		p.Notes = append(p.Notes, "files that were up to date have the flags that an earlier command saw; if those have changed, clean the build")
+	}
+	return nil
 }
 
 // choose finds the sources that may be tuned.
@@ -61,7 +67,7 @@ func (p *Program) choose(ctx context.Context, tc *toolchain.Toolchain, spec Spec
 	var stranger string
 	var reasons []string
 	for i, c := range p.Plan.Compiles {
-		name, why := recipe.FileName(p.Dir, c.File()), c.Sorted.Untunable(c.Source)
+		name, why := c.NameFrom(p.Dir), c.Sorted.Untunable(c.Source)
 		info, missing := os.Stat(c.File())
 		switch {
 		case !spec.selects(p.Dir, c.File()) || strings.HasPrefix(c.Language, "assembler"):

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/passtune/passtune/internal/cmdline"
 )
@@ -35,7 +36,7 @@ func ReadDatabase(text, dir, tool string) (*Plan, error) {
 		c := Command{Tool: tool, Dir: cmdline.Abs(dir, e.Directory)}
 		l := cmdline.Parse(args[0], args[1:], c.Dir)
 		for _, s := range l.Sources {
-			if compile := (Compile{Command: c, Source: s, Sorted: l, Name: cmdline.Stem(filepath.Base(s.Path)) + ".o"}); !l.Other && !seen[compile.File()] {
+			if compile := (Compile{Command: c, Source: s, Sorted: l, Name: cmdline.Stem(filepath.Base(s.Path)) + ".o"}); !l.Other && !strings.HasSuffix(s.Language, "-header") && !seen[compile.File()] {
 				seen[compile.File()], p.Compiles = true, append(p.Compiles, compile)
 			}
 		}

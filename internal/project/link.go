@@ -2,6 +2,7 @@ package project
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -59,6 +60,9 @@ func (v *resolver) link(p product) int {
 	if soname >= 0 {
 		step.Name = filepath.Base(l.Args[soname][strings.Index(l.Args[soname], "=")+1:])
 	} else if step.Shared {
+		if slices.Contains(v.Libraries(), step.Name) { // all of them go into one folder
+			step.Name = fmt.Sprint(len(v.Steps), "-", step.Name)
+		}
 		for _, word := range step.forLinker("-soname", step.Name) {
 			step.Words = append(step.Words, Word{Text: word})
 		}

@@ -27,6 +27,8 @@ type Record struct {
 	Dir      string    `json:"dir"`
 	Epoch    int64     `json:"epoch"` // the time that __DATE__ and __TIME__ show
 	Commands []Command `json:"commands"`
+	// Tuned has the hashes of the objects that studies have delivered, which passtune cc puts in the tree.
+	Tuned []string `json:"tuned,omitempty"`
 	// Hot lists the files that take the time, by a hash of the program and its workloads.
 	Hot map[string][]string `json:"hot,omitempty"`
 }
@@ -37,9 +39,12 @@ type Command struct {
 	Dir     string            `json:"dir"`
 	Args    []string          `json:"args"`
 	Env     []string          `json:"env,omitempty"`
-	Outputs map[string]string `json:"outputs"` // the hash of each, by absolute path
+	Outputs map[string]string `json:"outputs"` // the hash of each, by absolute path; edited if the build changes it afterwards
+	Earlier bool              `json:"-"`       // this run of the build did not repeat it
 	Took    time.Duration     `json:"took"`
 }
+
+const edited = "edited"
 
 var (
 	driverName = regexp.MustCompile(`^([\w.]+-)*(clang|gcc|g\+\+|c\+\+|cc)(-[\d.]+)?$`)
@@ -90,6 +95,7 @@ func ServeObserver() bool {
 		if err == nil {
 			defer log.Close()
 			o.Status, err = proc.Trace(r.Build, r.Env, log, o.watch)
+			o.noteEdits(func(string) bool { return true })
 		}
 		if err != nil {
 			o.Trouble = err.Error()
@@ -109,6 +115,13 @@ func (o *observation) watch(p proc.Process) func() {
 			c.Env = append(c.Env, name+"="+value)
 		}
 	}
+	if c.Line().Links { // its objects may be gone by the end
+		inputs := map[string]bool{}
+		for _, arg := range c.Args {
+			inputs[cmdline.Abs(c.Dir, arg)] = true
+		}
+		o.noteEdits(func(path string) bool { return inputs[path] })
+	}
 	began := time.Now()
 	return func() {
 		for _, path := range c.outputs() {
@@ -119,6 +132,24 @@ func (o *observation) watch(p proc.Process) func() {
 		if c.Took = time.Since(began); len(c.Outputs) > 0 {
 			o.Commands = append(o.Commands, c)
 		}
+	}
+}
+
+// noteEdits marks those of some objects that have changed since their compile, as by objcopy.
+func (o *observation) noteEdits(wanted func(path string) bool) {
+	for _, c := range o.Commands {
+		for path, hash := range c.Outputs {
+			if wanted(path) && !c.Line().Links && !slices.Contains([]string{"", hash}, hashOf(path)) {
+				c.Outputs[path] = edited
+			}
+		}
+	}
+}
+
+// NoteTuned remembers a delivered object.
+func (r *Record) NoteTuned(object []byte) {
+	if hash := memo.Sum(object).String(); !slices.Contains(r.Tuned, hash) {
+		r.Tuned = append(r.Tuned, hash)
 	}
 }
 
@@ -190,6 +221,9 @@ func (r *Record) Observe(ctx context.Context, build, dir, cc, cxx string, scratc
 		return fmt.Errorf("the build fails with CC=%s (status %d):\n  | %s", cc, o.Status, strings.Join(lines[max(0, len(lines)-shown):], "\n  | "))
 	}
 	remade := map[string]bool{}
+	for i := range r.Commands {
+		r.Commands[i].Earlier = true
+	}
 	for _, c := range o.Commands {
 		remade[fmt.Sprint(c.outputs())] = true
 	}

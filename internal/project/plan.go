@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +19,7 @@ type Plan struct {
 	Compiles []Compile
 	Steps    []Step    // each after those that it takes; the last links the program. None: nothing is linked
 	Unused   []Compile // the build's others
-	Unseen   []string  // objects in the program that the build did not compile
+	Unseen   []string  // objects in the program that the build did not compile, or changed afterwards
 }
 
 // Compile makes one object.
@@ -71,6 +72,10 @@ func newResolver(r *Record) *resolver {
 			if links {
 				p.source = -1
 			}
+			if p.hash == edited { // nothing can stand in for it
+				delete(v.made, physical(path))
+				continue
+			}
 			v.made[physical(path)], v.made[p.hash] = p, p
 			v.named[filepath.Base(path)] = append(v.named[filepath.Base(path)], p)
 		}
@@ -112,8 +117,9 @@ func (r *Record) Resolve(path string) (*Plan, error) {
 		p, _, found = v.find(filepath.Join(filepath.Dir(wanted), ".libs", filepath.Base(wanted)))
 	}
 	if !found || p.source >= 0 || isShared(v.all[p.command].Args) {
-		if _, err := os.Stat(wanted); err == nil && !found {
-			return nil, fmt.Errorf("the build did not link %s, so that was already up to date.%s%s", path, v.programs(), clean)
+		if info, err := os.Stat(wanted); err == nil && !found && info.Mode()&0o100 != 0 {
+			return nil, fmt.Errorf("the build did not link %s, so that was already up to date, or a later step makes it.%s%s\n"+
+				"If a later step makes it, give --program the name that the linker writes.", path, v.programs(), clean)
 		}
 		return nil, fmt.Errorf("--program %s: the build makes no such executable.%s", path, v.programs())
 	}
@@ -128,14 +134,23 @@ func (r *Record) Resolve(path string) (*Plan, error) {
 	if len(v.Compiles) == 0 {
 		return nil, fmt.Errorf("the build linked %s but compiled none of its files, so those were already up to date.%s", path, clean)
 	}
+	for _, c := range v.Compiles {
+		object := cmdline.Abs(c.Dir, c.Sorted.Object(c.Source))
+		if c.Earlier && c.Object == "" && !c.Sorted.Links && !slices.Contains(append(r.Tuned, ""), hashOf(object)) {
+			return nil, fmt.Errorf("%s has been built again since passtune last watched, maybe with other flags, and is now up to date.%s", object, clean)
+		}
+	}
 	return &v.Plan, nil
 }
 
-// programs names the executables that the build has linked and left.
+// probe matches what CMake, Meson and configure link to try the compiler.
+var probe = regexp.MustCompile(`/CMakeFiles/|/meson-private/|/conftest|/a\.out$`)
+
+// programs names the executables that the build has linked.
 func (v *resolver) programs() string {
 	var names []string
 	for _, c := range v.all {
-		if path := c.outputs()[0]; c.Line().Links && !isShared(c.Args) && hashOf(path) != "" && !strings.Contains(path, "/CMakeFiles/") {
+		if path := c.outputs()[0]; c.Line().Links && !isShared(c.Args) && !probe.MatchString(path) {
 			name, _ := filepath.Rel(v.root, path)
 			names = append(names, name)
 		}
@@ -206,7 +221,7 @@ func (v *resolver) archive(path string) int {
 		word := Word{Text: cmp.Or(m.path, m.name)}
 		if p.path != "" && p.source >= 0 {
 			word, ours = v.object(word.Text, p.command, p.source, intact), true
-		} else if strings.HasPrefix(physical(path), v.root+"/") {
+		} else if filepath.Ext(m.name) == ".o" && strings.HasPrefix(physical(path), v.root+"/") {
 			v.Unseen = append(v.Unseen, step.Name+"("+m.name+")")
 		}
 		step.Words = append(step.Words, word)

@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"bytes"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -74,6 +75,9 @@ func ReadNames(text []byte) (r Recipe, ok bool) {
 		Format  int
 		Sources []Source `toml:"sources"`
 		Unit    []struct{ Files []string }
+	}
+	if head, _, _ := bytes.Cut(text, []byte("\n[[unit]]")); bytes.Contains(head, []byte("\nsources = [\n  {")) {
+		text = append(slices.Clip(head), "\n[[unit]]"...) // the units are long, and then not needed
 	}
 	ok = toml.Unmarshal(text, &file) == nil && file.Format >= 1 && file.Format <= Format && len(file.Unit) > 0
 	for _, u := range file.Unit {

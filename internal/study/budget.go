@@ -92,10 +92,10 @@ func (s *study) searchTimeLeft() time.Duration {
 
 func (s *study) cleaningTime() time.Duration {
 	left := max(s.timeLeft()-s.confirmationTime(), s.share(0.02))
-	if s.Objective.Exact || s.Budget == 0 {
+	if s.Objective.Exact {
 		return left
 	}
-	return min(left, s.share(2*noisyCleaningShare))
+	return min(left, s.portion(2*noisyCleaningShare))
 }
 
 // grace is how long after the search's end a batch of timed runs may take to finish.

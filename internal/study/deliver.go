@@ -45,6 +45,12 @@ func (s *study) deliver(ctx context.Context, w winner, complete bool) (*Result, 
 			return nil, err
 		}
 	}
+	for _, part := range w.Object.Parts {
+		s.Eval.Program.Record.NoteTuned(part.Bytes)
+	}
+	if err := s.folder.keepBuild(s.Eval.Program.Record); err != nil {
+		return nil, err
+	}
 	for _, path := range s.eval.Libraries(w.Build) {
 		library, err := os.ReadFile(path)
 		if err != nil {

@@ -159,7 +159,8 @@ func Tune(ctx context.Context, config Config, show func(Progress)) (result *Resu
 	}()
 
 	s.phase(config.firstPhase())
-	config.Eval.Program.Record, config.Eval.OnlyHot = ReadBuild(s.folder.Path), !s.Shown().Has(metric.Size)
+	s.Eval.Program.Record = ReadBuild(s.folder.Path)
+	config.Eval.Program, config.Eval.OnlyHot = s.Eval.Program, !s.Shown().Has(metric.Size)
 	go func() { _, _ = tc.Catalogue(ctx) }() // on the cores that one build leaves idle
 	config.Eval.Exclude, config.Eval.Compared = cmp.Or(config.Eval.Exclude, s.folder.Path), true
 	if s.eval, err = eval.Open(ctx, tc, config.Eval); err == nil {

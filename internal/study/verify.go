@@ -34,6 +34,7 @@ func Verify(ctx context.Context, config Config, tc *toolchain.Toolchain, r recip
 	s := &study{Config: config, show: show, began: time.Now(), latest: map[string]race.Lane{}}
 	s.goal, s.shown, s.NoProfile = metric.Goal{Objective: s.Objective, Limits: s.Limits}, s.Shown(), config.NoProfile || r.Profile == ""
 	s.phase(config.firstPhase())
+	config.Eval.Judged = &r
 	if s.eval, err = eval.Open(ctx, tc, config.Eval); err != nil {
 		return nil, err
 	}

@@ -50,7 +50,8 @@ func (t *Toolchain) Has(executable string) bool {
 	return executable != "" && (executable == c || executable == cxx)
 }
 
-// Of returns the toolchain that a compiler belongs to.
+// Of returns the toolchain that a compiler belongs to. To spare a process, clang's version is
+// known only after the first call of Machine.
 func Of(ctx context.Context, compiler string) (*Toolchain, error) {
 	path, err := exec.LookPath(compiler)
 	if err == nil {
@@ -64,7 +65,7 @@ func Of(ctx context.Context, compiler string) (*Toolchain, error) {
 	case !strings.HasPrefix(filepath.Base(path), "clang"):
 		return nil, fmt.Errorf("%s is neither clang nor GCC", path)
 	}
-	return findAt(ctx, path)
+	return inspect(filepath.Dir(path))
 }
 
 // Stamp returns r as a recipe that this toolchain has tuned.

@@ -18,12 +18,23 @@ var (
 
 // Expand returns the last command that the clang driver would run for args in dir.
 func Expand(ctx context.Context, dir string, args []string) ([]string, error) {
-	_, text, err := proc.Tool{Args: append(slices.Clone(args), "-###"), Dir: dir}.Capture(ctx, 16<<20)
-	if exit := proc.Exited(err); exit != nil {
-		return nil, errors.New(errorLines(exit.Stderr))
-	} else if err != nil {
+	text, err := dryRun(ctx, dir, args)
+	if err != nil {
 		return nil, err
 	}
+	return lastCommand(text)
+}
+
+// dryRun returns the driver's version and the commands that it would run.
+func dryRun(ctx context.Context, dir string, args []string) (string, error) {
+	_, text, err := proc.Tool{Args: append(slices.Clone(args), "-###"), Dir: dir}.Capture(ctx, 16<<20)
+	if exit := proc.Exited(err); exit != nil {
+		return "", errors.New(errorLines(exit.Stderr))
+	}
+	return text, err
+}
+
+func lastCommand(text string) ([]string, error) {
 	start := strings.LastIndex(text, "\n \"")
 	if start < 0 {
 		return nil, errors.New(errorLines(text))
@@ -95,7 +106,14 @@ func (t *Toolchain) Machine(ctx context.Context, dir string, flags []string) (Ma
 }
 
 func (t *Toolchain) clangMachine(ctx context.Context, dir string, flags []string) (Machine, error) {
-	cc1, err := Expand(ctx, dir, slices.Concat([]string{t.Path("clang")}, flags, []string{"-O2", "-c", "-x", "ir", "/dev/null", "-o", "/dev/null"}))
+	text, err := dryRun(ctx, dir, slices.Concat([]string{t.Path("clang")}, flags, []string{"-O2", "-c", "-x", "ir", "/dev/null", "-o", "/dev/null"}))
+	if err != nil {
+		return Machine{}, err
+	}
+	cc1, err := lastCommand(text)
+	if err == nil && t.Version == "" {
+		t.Version, t.Major, err = readVersion(t.Compiler(), text)
+	}
 	if err != nil {
 		return Machine{}, err
 	}

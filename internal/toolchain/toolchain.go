@@ -147,19 +147,27 @@ func places(ctx context.Context) []place {
 
 // Open checks the installation whose programs are in bin.
 func Open(ctx context.Context, bin string) (*Toolchain, error) {
-	t := newToolchain(bin)
-	for _, tool := range []string{"clang", "opt", "llvm-link"} {
-		if !isFile(t.Path(tool)) {
-			return nil, fmt.Errorf("the LLVM in %s has no %s.\nInstall a whole one with: %s", bin, tool, InstallCommand(Suggested))
-		}
+	t, err := inspect(bin)
+	if err != nil {
+		return nil, err
 	}
-	var err error
 	if t.Version, t.Major, err = version(ctx, t.Path("opt")); err != nil {
 		return nil, err
 	}
 	if t.Major < Oldest {
 		return nil, fmt.Errorf("the LLVM in %s is version %s, and passtune needs %d or later.\nInstall one with: %s",
 			bin, t.Version, Oldest, InstallCommand(Suggested))
+	}
+	return t, nil
+}
+
+// inspect is Open as far as that runs no tool.
+func inspect(bin string) (*Toolchain, error) {
+	t := newToolchain(bin)
+	for _, tool := range []string{"clang", "opt", "llvm-link"} {
+		if !isFile(t.Path(tool)) {
+			return nil, fmt.Errorf("the LLVM in %s has no %s.\nInstall a whole one with: %s", bin, tool, InstallCommand(Suggested))
+		}
 	}
 	t.Library, t.LLD = sharedLibrary(t.Path("opt")), isFile(t.Path("ld.lld"))
 	return t, nil
@@ -170,12 +178,16 @@ func version(ctx context.Context, tool string) (full string, major int, err erro
 	if err != nil {
 		return "", 0, fmt.Errorf("%s does not run: %w", tool, err)
 	}
-	m := versionText.FindSubmatch(out)
+	return readVersion(tool, string(out))
+}
+
+func readVersion(tool, text string) (full string, major int, err error) {
+	m := versionText.FindStringSubmatch(text)
 	if m == nil {
 		return "", 0, fmt.Errorf("%s --version prints no LLVM version", tool)
 	}
-	major, err = strconv.Atoi(string(m[2]))
-	return string(m[1]), major, err
+	major, err = strconv.Atoi(m[2])
+	return m[1], major, err
 }
 
 // sharedLibrary returns the libLLVM that opt is linked with: its path if it lies

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/recipe"
 )
 
 // ApplyCommand returns the command that has a build use a recipe. launcher is passtune cc
@@ -40,4 +41,15 @@ func above(dir, name string) string {
 		}
 	}
 	return ""
+}
+
+// NameFrom returns what a recipe calls the compile's source, in a project at root. One that CMake
+// or Meson has generated is named from their folder, whose own name differs from build to build.
+func (c Compile) NameFrom(root string) string {
+	for marker, description := range map[string]string{"CMakeCache.txt": "CMakeLists.txt", "meson-private": "meson.build"} {
+		if dir := above(filepath.Dir(c.File()), marker); dir != "" && above(dir, description) != dir && strings.HasPrefix(c.Dir+"/", dir+"/") {
+			root = dir
+		}
+	}
+	return recipe.FileName(root, c.File())
 }
