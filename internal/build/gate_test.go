@@ -43,6 +43,9 @@ func TestAllowListKeepsResults(t *testing.T) {
 	}
 	llvmtest.Each(t, func(t *testing.T, tc *toolchain.Toolchain) {
 		for name, args := range programs {
+			if *csmithPrograms == 1 && tc.Major < toolchain.Suggested && name != "nests" && name != "exceptions" {
+				continue // a quick run has no time for them
+			}
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
 				r := newRig(t, tc, DefaultLimits, args[0], args[1:]...)

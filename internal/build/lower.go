@@ -84,8 +84,10 @@ func (b *Builder) lower(ctx context.Context, r recipe.Recipe, probes Probes) ([]
 		if u.sources, err = b.edited(ctx, treatment, sources, probes); err != nil {
 			return nil, err
 		}
-		if err := b.lowerProfile(ctx, &u, r, len(treatment.Stages) > 0); err != nil {
-			return nil, err
+		if own, listed := r.UnitFor(sources[0].Name); listed && own.Level != recipe.Own {
+			if err := b.lowerProfile(ctx, &u, r, len(treatment.Stages) > 0); err != nil {
+				return nil, err
+			}
 		}
 		if len(treatment.Loops) > 0 {
 			u.flags = append(u.flags, "-Wno-pass-failed", "-mllvm", recipe.KeepOrder)

@@ -215,7 +215,7 @@ func work(r *study.Result) string {
 	if r.Best.Improved {
 		text += "\nThe recipe has " + content
 		if s.CleaningCut {
-			text += "; a larger --budget may shorten it"
+			text += "; a longer search may shorten it"
 		}
 		text += "."
 	}

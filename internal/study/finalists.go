@@ -116,6 +116,9 @@ func (s *study) limitLines(values metric.Values, of string) (lines []string) {
 // cleaningWindow is small, since each removal outdates the requests that are open.
 const cleaningWindow = 3
 
+// cleaningTrials is the most that cleaning may take for each of --evaluations.
+const cleaningTrials = 3
+
 // clean drops the passes and options without which c is no worse, for as long as
 // the budget allows. Where a metric is noisy, the code must stay the very same.
 // A recipe for speed keeps its level's passes, so that cold code keeps its treatment.
@@ -134,7 +137,11 @@ func (s *study) clean(ctx context.Context, c store.Candidate) (store.Candidate, 
 	queue := s.eval.NewQueue(limited, goal, cleaningWindow)
 	defer queue.Close()
 	cleaner := search.NewCleaner(c.Recipe, !s.Objective.Exact)
-	for {
+	for trials := 0; ; trials++ {
+		if s.Evaluations > 0 && trials > cleaningTrials*(2+s.Evaluations) {
+			s.ledger.CleaningCut = true
+			return c, nil // unrecorded, so that a longer study comes out as if it had run at once
+		}
 		for queue.Len() < cleaningWindow {
 			r, ok := cleaner.Propose()
 			if !ok {

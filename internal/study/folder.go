@@ -68,7 +68,7 @@ func ReadBuild(out string) *project.Record {
 
 // keepBuild saves a record even if the study cannot start, since the next command will find the build up to date.
 func (f *folder) keepBuild(record *project.Record) error {
-	if len(record.Commands) == 0 {
+	if len(record.Commands)+len(record.Hot) == 0 {
 		return nil
 	}
 	text, err := json.Marshal(record)
