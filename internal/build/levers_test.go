@@ -216,12 +216,13 @@ func TestAProfileAtTheFixedPointEqualsClangs(t *testing.T) {
 }
 
 func TestMasksLongerThanACommandLine(t *testing.T) {
-	var source []byte
+	const body = "(int x) { int y = x + 1, z = y + y; return z - y; }\n"
+	source := []byte("int chosen" + body)
 	for i := range 600 { // over 2 MiB of options
-		source = fmt.Appendf(source, "int f%01000d(int x) { int y = x + 1, z = y + y; return z - y; }\n", i)
+		source = fmt.Appendf(source, "int f%01000d%s", i, body)
 	}
 	path := filepath.Join(t.TempDir(), "long.c")
-	if err := os.WriteFile(path, append(source, "int chosen(int x) { int y = x + 1, z = y + y; return z - y; }"...), 0o600); err != nil {
+	if err := os.WriteFile(path, source, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	eachRig(t, path, func(r rig) {

@@ -46,14 +46,15 @@ func (s *study) tuneFiles(ctx context.Context) (*Result, error) {
 		}
 		share := p.Bytes / max(left, 1)
 		left -= p.Bytes
-		leg := s.legFor(p, share)
-		if s.Budget > 0 && leg.Budget <= 0 {
-			skipped = append(skipped, p.Files...)
+		if s.meetsUntil(best.Values) {
+			break
 		}
-		if s.Budget > 0 && leg.Budget <= 0 || s.Evaluations > 0 && leg.Evaluations == 0 || s.meetsUntil(best.Values) {
+		leg := s.legFor(p, share)
+		if leg == nil {
+			skipped = append(skipped, p.Files...)
 			continue
 		}
-		leg.seeds = slices.Concat(s.startFor(p.Files[0]), general)
+		leg.seeds = append(leg.seeds, general...)
 		found, err := s.tunePortion(ctx, leg, p, best.Build)
 		switch {
 		case err != nil && found != nil: // it was interrupted
@@ -92,29 +93,41 @@ func (s *study) keepSoFar(ctx context.Context, w winner) error {
 	return err
 }
 
-// legFor returns the search of a portion that has a share of the bytes which are left. Its
-// budget is not above zero if there is no time for it.
+// legFor returns the search of a portion that has a share of the bytes which are left, or nil if
+// the budget allows none.
 func (s *study) legFor(p eval.Portion, share float64) *study {
 	leg := s.newLeg(metric.Goal{Objective: s.Objective})
-	leg.id, leg.Until = memo.Key{}.With(s.id).With(p.Files...).String(), nil
+	leg.id, leg.Until, leg.seeds = memo.Key{}.With(s.id).With(p.Files...).String(), nil, s.startFor(p.Files[0])
 	if s.Evaluations > 0 {
 		leg.Evaluations = int(share*float64(s.Evaluations-s.ledger.Evaluations) + 0.5)
 	}
-	if s.Budget == 0 {
+	if s.Budget > 0 {
+		leg.Budget = s.timeFor(p, share)
+	}
+	if (s.Budget == 0 || leg.Budget > 0) && (s.Evaluations == 0 || leg.Evaluations > 0) {
 		return leg
 	}
-	took, due := p.Took/time.Duration(min(s.Eval.Jobs, len(p.Files))), time.Duration(share*float64(s.timeLeft()))
-	least := leastSearch*took + time.Second
-	if due < least && 4*due > least && least < s.timeLeft() { // it takes from the smaller ones
+	// What an earlier command or an old recipe has found is there to be taken.
+	if steps, _ := s.folder.store.History(leg.id); len(steps) > 0 || len(leg.seeds) > 0 && s.timeLeft() > 0 {
+		leg.Budget, leg.Evaluations = max(time.Millisecond, s.timeLeft()), 1
+		return leg
+	}
+	return nil
+}
+
+// timeFor returns a portion's time to search. One that is due too little for a search takes it
+// from the smaller ones, unless it is due far less or that would leave them nothing.
+func (s *study) timeFor(p eval.Portion, share float64) time.Duration {
+	took, left := p.Took/time.Duration(min(s.Eval.Jobs, len(p.Files))), s.timeLeft()
+	due, least := time.Duration(share*float64(left)), leastSearch*took+time.Second
+	switch isFirst := len(s.files) == 0; {
+	case due >= least:
+	case 4*due > least && least < left:
 		due = least
+	case left < least/2 || !isFirst && left < 4*least:
+		return 0
 	}
-	if leg.Budget = due - finalistCost*took; due < least && len(s.files) > 0 && s.timeLeft() < 4*least || s.timeLeft() < least/2 {
-		leg.Budget = 0
-	}
-	if steps, _ := s.folder.store.History(leg.id); len(steps) > 0 { // its gain is there to be taken
-		leg.Budget = max(leg.Budget, time.Millisecond)
-	}
-	return leg
+	return due - finalistCost*took
 }
 
 // tunePortion returns whole with the portion tuned, or nil if that makes the program no smaller.
