@@ -60,6 +60,9 @@ func (b *Builder) Launch(ctx context.Context, r recipe.Recipe, l Launch) (change
 	if len(u.stages)+len(u.sources[0].edits) == 0 {
 		return changed, run(b.unitCommands(recipe.Separate, u, stem, l.Output)[0], slices.Concat(l.Depends, l.Reports)...)
 	}
+	if b.mode != stockOnly {
+		u.stages = chained(u.stages)
+	}
 	w := <-b.workers
 	optimised, _, err := b.optimise(ctx, w.executor(b.mode), b.mode, u)
 	go func() { // while code is generated

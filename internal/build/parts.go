@@ -44,10 +44,39 @@ func withPart(stages []stage, p part, s recipe.Stage, functions []ir.Function) [
 	if len(stages) == 0 || stages[len(stages)-1].parts == nil {
 		stages = append(stages, stage{})
 	}
-	row := &stages[len(stages)-1]
-	row.parts = append(row.parts, p)
-	row.steps = append(row.steps, memo.Key{}.With(p.Passes, fmt.Sprint(p.Except, p.Set, p.Apart)).With(p.Options...).With(p.Names...).String())
+	stages[len(stages)-1].add(p)
 	return stages
+}
+
+// asParts returns what a worker does for a stage.
+func (s stage) asParts() []part {
+	if s.parts != nil {
+		return s.parts
+	}
+	return []part{{Options: s.options, Passes: recipe.JoinSteps(s.steps), Except: true}}
+}
+
+// chained makes one of each run of stages that a worker can do, so that it writes and reads
+// no bitcode between them. Only a worker can do the result.
+func chained(stages []stage) (all []stage) {
+	for _, s := range stages {
+		if s.stock {
+			all = append(all, s)
+			continue
+		}
+		if len(all) == 0 || all[len(all)-1].stock {
+			all = append(all, stage{})
+		}
+		for _, p := range s.asParts() {
+			all[len(all)-1].add(p)
+		}
+	}
+	return all
+}
+
+func (s *stage) add(p part) {
+	s.parts = append(s.parts, p)
+	s.steps = append(s.steps, memo.Key{}.With(p.Passes, fmt.Sprint(p.Except, p.Set, p.Apart)).With(p.Options...).With(p.Names...).String())
 }
 
 // cut returns the stage that does some of the steps.

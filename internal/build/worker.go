@@ -61,12 +61,8 @@ func (w *worker) load(ctx context.Context) error {
 }
 
 func (w *worker) optimise(ctx context.Context, in state, s stage, limits Limits) (state, error) {
-	r := request{Task: optimiseTask, Options: s.options, Parts: s.parts}
-	if s.parts == nil {
-		r.Parts = []part{{Options: s.options, Passes: recipe.JoinSteps(s.steps), Except: true}}
-	} else {
-		r.Options = s.parts[0].Options
-	}
+	r := request{Task: optimiseTask, Parts: s.asParts()}
+	r.Options = r.Parts[0].Options
 	if in.key != w.held || !slices.Equal(s.options, w.heldOptions) {
 		r.Bitcode = in.bitcode
 	}
