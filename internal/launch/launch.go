@@ -49,7 +49,8 @@ func Run(ctx context.Context, r recipe.Recipe, command []string, warn func(strin
 	}
 	scratch, err := proc.NewScratch()
 	if err != nil {
-		return err
+		warn(fmt.Sprint("the recipe is not applied: ", err))
+		return passthrough.Become(command)
 	}
 	defer scratch.Close()
 	c, objects := compile{recipe: r, compiler: compiler[0], line: l, dir: dir, scratch: scratch, warn: warn}, map[int]string{}

@@ -56,6 +56,7 @@ func (s Space) Fit(u Unit) Unit {
 		})
 	}
 	u.Files, u.Options, u.Codegen = nil, usable(u.Options, s.WholeFileOptions()), usable(u.Codegen, s.WholeFileOptions())
+	u.Loops = slices.DeleteFunc(slices.Clone(u.Loops), func(l Loop) bool { return slices.Contains(s.Unchecked, l.Name.Function) })
 	if !s.Maskable {
 		u = u.Standardised(s.FreeFrame)
 	}

@@ -47,6 +47,9 @@ func TestASeedKeepsExperimentsFromUncheckedCode(t *testing.T) {
 			t.Errorf("%s reaches %v", s.Passes, s.Functions)
 		}
 	}
+	if space.Unchecked = []string{"f"}; len(space.Fit(u).Loops) > 0 || len(u.Loops) == 0 {
+		t.Error("hints do not follow what is checked")
+	}
 	if !u.Stages[2].Passes.Has("gvn-sink") || !slices.Equal(u.Codegen, []string{"-disable-lsr"}) {
 		t.Errorf("got %+v", u)
 	}

@@ -28,7 +28,7 @@ func (m *moves) adopt(r recipe.Recipe) recipe.Recipe {
 	}
 	u.Stages[inline].Tag, u.Stages[inline].Passes = inlineStage, u.Stages[inline].Passes.Tagged("")
 
-	// The hot functions may be others by now, so the hot stage is made anew for those.
+	// Edits put experimental passes into the hot stage, so that must reach no unchecked function.
 	searched, at := m.hotFunctions(), len(u.Stages)
 	for i := inline + 1; i < len(u.Stages); i++ {
 		if u.Stages[i].Passes.Has("loop-vectorize") {
