@@ -262,7 +262,7 @@ func (e *Evaluator) newBuild(ctx context.Context, r recipe.Recipe, object target
 // link makes a build's program. In a project, that also settles its size.
 func (e *Evaluator) link(ctx context.Context, b *Build, counting bool) (err error) {
 	if e.scales != nil {
-		b.Values[metric.Size.Name] = e.estimate(b.Object).size
+		b.Values[metric.Size.Name] = estimate(e.scales, b.Object).size
 	}
 	if e.host == nil {
 		return nil

@@ -63,7 +63,7 @@ func pick[T any](all []T, places []int) (some []T) {
 
 // Weigh returns what the portion adds to a build of the whole.
 func (p Portion) Weigh(b *Build) float64 {
-	return (&Evaluator{scales: p.scales}).estimate(target.Object{Parts: pick(b.Object.Parts, p.sources)}).size
+	return estimate(p.scales, target.Object{Parts: pick(b.Object.Parts, p.sources)}).size
 }
 
 // Narrow returns an evaluator of one portion, with the rest as in a build, and the portion's

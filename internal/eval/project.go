@@ -169,7 +169,7 @@ type weight struct {
 func (e *Evaluator) weigh(ctx context.Context, goal metric.Goal, object target.Object, byFunction bool) (w weight, err error) {
 	switch {
 	case e.scales != nil:
-		return e.estimate(object), nil
+		return estimate(e.scales, object), nil
 	case e.IsProject() && goal.Has(metric.Size) && e.timer == "":
 		return e.weights.Do(object.Key(), func() (weight, error) {
 			image, err := e.image(ctx, object)
@@ -182,10 +182,10 @@ func (e *Evaluator) weigh(ctx context.Context, goal metric.Goal, object target.O
 	return w, nil
 }
 
-func (e *Evaluator) estimate(object target.Object) weight {
+func estimate(scales []target.Scale, object target.Object) weight {
 	w := weight{functions: metric.Values{}}
 	for i, part := range object.Parts {
-		size, functions := e.scales[i].Weigh(part)
+		size, functions := scales[i].Weigh(part)
 		for name, bytes := range functions {
 			w.functions[name] += bytes
 		}

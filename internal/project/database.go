@@ -12,7 +12,7 @@ import (
 )
 
 // IsDatabase reports whether a file is named like a compile_commands.json.
-func IsDatabase(path string) bool { return filepath.Ext(path) == ".json" }
+func IsDatabase(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }
 
 // ReadDatabase returns the compiles in the text of a compile_commands.json that lies in dir,
 // each source once, with tool as their compiler. The plan has no steps yet.
