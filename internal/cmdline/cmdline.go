@@ -120,19 +120,17 @@ func Abs(dir, path string) string {
 // DependsFor returns the flags that have a step with another output write the dependency
 // file that the line writes for a source.
 func (l Line) DependsFor(s Source) []string {
-	has := func(prefixes ...string) bool {
-		return slices.ContainsFunc(l.Depends, func(flag string) bool {
-			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(flag, prefix) })
-		})
+	has := func(prefixes string) bool {
+		return slices.ContainsFunc(l.Depends, func(flag string) bool { return hasPrefix(flag, prefixes) })
 	}
 	flags := slices.Clone(l.Depends)
-	if !has("-MD", "-MMD", "-Wp,") {
+	if !has("-MD -MMD -Wp,") {
 		return flags
 	}
-	if !has("-MT", "-MQ") {
+	if !has("-MT -MQ") {
 		flags = append(flags, "-MQ", l.Object(s))
 	}
-	if !has("-MF", "-Wp,-MD,", "-Wp,-MMD,") {
+	if !has("-MF -Wp,-MD, -Wp,-MMD,") {
 		flags = append(flags, "-MF", Stem(l.Object(s))+".d")
 	}
 	return flags

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/passtune/passtune/internal/cmdline"
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/program"
@@ -60,7 +61,7 @@ func (h *Host) LinkAll(name string, flags []string) error {
 		}
 	}
 	others := slices.DeleteFunc(slices.Clone(mains), func(i int) bool {
-		return len(mains) == 1 || name != "" && strings.HasSuffix(strings.TrimSuffix(plan.Compiles[i].File(), filepath.Ext(plan.Compiles[i].Path)), "/"+strings.TrimSuffix(name, filepath.Ext(name)))
+		return len(mains) == 1 || name != "" && strings.HasSuffix(cmdline.Stem(plan.Compiles[i].File()), "/"+cmdline.Stem(name))
 	})
 	if len(mains) > 0 && len(mains)-len(others) != 1 {
 		return fmt.Errorf("several files define main; name one with --program FILE: %.400s", strings.Join(names, ", "))
