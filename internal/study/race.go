@@ -115,6 +115,9 @@ func ratio(j race.Judge, lane, rival race.Lane, m metric.Metric) *[2]float64 {
 	if math.IsInf(change.High, 0) || rival.Means()[m.Name] <= 0 {
 		return nil
 	}
+	if m.Unit != "" { // only the user's own figures can be negative
+		change.Low = max(change.Low, -1)
+	}
 	return &[2]float64{1 + change.Low, 1 + change.High}
 }
 
