@@ -43,9 +43,9 @@ func must[T any](value T, err error) T {
 }
 
 func newRig(t *testing.T, tc *toolchain.Toolchain, least Limits, file string, flags ...string) rig {
-	p := must(program.Load(t.Context(), tc, program.Spec{Files: []string{file}, Flags: flags}))
 	scratch := must(proc.NewScratch())
 	t.Cleanup(scratch.Close)
+	p := must(program.Open(t.Context(), tc, program.Spec{Files: []string{file}, Flags: flags}, scratch))
 	b := New(tc, p, scratch, 1, least)
 	t.Cleanup(b.Close)
 	return rig{t, b, must(tc.Catalogue(t.Context()))}

@@ -49,7 +49,11 @@ func (b *Builder) commands(link recipe.Link, units []unit, host *target.Host, di
 	}
 	switch {
 	case link == recipe.LTO:
-		args := host.LinkCommand(objects, dir, filepath.Join(dir, ltoProgram))
+		harnessDir := "" // only rebuild.sh builds its own
+		if dir == tmpDir {
+			harnessDir = dir
+		}
+		args := host.LinkCommand(objects, harnessDir, filepath.Join(dir, ltoProgram))
 		args = append(slices.Concat(args, units[0].sources[0].extra), "-flto", "-"+units[0].level, "-Xlinker", "--lto-obj-path="+output)
 		if slices.ContainsFunc(units, func(u unit) bool { return len(u.sources[0].edits) > 0 }) {
 			args = append(args, "-Wl,--unresolved-symbols=ignore-all") // a probe's, which come at the real link
@@ -185,11 +189,13 @@ func (b *Builder) codegenCommand(u unit, input, output string) command {
 }
 
 func (b *Builder) combineCommand(objects []string, output string) command {
-	linker := "ld"
-	if b.tc.LLD {
-		linker = b.tc.Path("ld.lld")
+	linker := b.program.Platform.Combine
+	if linker == nil && b.tc.LLD {
+		linker = []string{b.tc.Path("ld.lld")}
+	} else if linker == nil {
+		linker = []string{"ld"}
 	}
-	return command{phase: linking, args: slices.Concat([]string{linker, "-r"}, objects, []string{"-o", output})}
+	return command{phase: linking, args: slices.Concat(linker, []string{"-r"}, objects, []string{"-o", output})}
 }
 
 func (b *Builder) codegenFlags(u unit) (flags []string) {
@@ -198,6 +204,9 @@ func (b *Builder) codegenFlags(u unit) (flags []string) {
 	}
 	for _, option := range u.codegen {
 		flags = append(flags, "-mllvm", option)
+	}
+	if b.program.Platform.GPU { // PTX is as far as LLVM goes
+		flags = append(flags, "-S")
 	}
 	return flags
 }

@@ -138,7 +138,7 @@ func (b *Builder) combined(ctx context.Context, objects [][]byte) (target.Object
 	if b.program.Plan != nil {
 		return target.Join(objects), nil
 	} else if len(objects) == 1 {
-		return target.ReadObject(objects[0])
+		return b.read(objects[0])
 	}
 	var key memo.Key
 	for _, object := range objects {

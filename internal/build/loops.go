@@ -8,6 +8,7 @@ import (
 
 	"github.com/passtune/passtune/internal/ir"
 	"github.com/passtune/passtune/internal/memo"
+	"github.com/passtune/passtune/internal/platform"
 	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/recipe"
 )
@@ -39,7 +40,7 @@ func (b *Builder) edited(ctx context.Context, u recipe.Unit, files []program.Sou
 				s.edits = append(s.edits, l.Annotate(nodes))
 			}
 		}
-		if s.edits = append(s.edits, m.Bracket(probes.Timed, TimerEnter, TimerLeave)...); len(s.edits) > 0 {
+		if s.edits = append(s.edits, m.Bracket(probes.Timed, platform.Enter, platform.Leave)...); len(s.edits) > 0 {
 			s.printed = m.Text()
 		} else if s.strip {
 			s.extra = probes.Flags

@@ -49,17 +49,11 @@ type stage struct {
 
 // Probes are additions to a build that is only measured, and never delivered.
 type Probes struct {
-	Timed  []string // functions that call TimerEnter and TimerLeave
+	Timed  []string // functions that call platform.Enter and platform.Leave
 	Lines  bool     // line tables, for telling where the time goes
 	Counts string   // the folder in which a standard build leaves its branch counts
 	Flags  []string // more for clang
 }
-
-// The functions that Probes.Timed needs at the link.
-const (
-	TimerEnter = "passtune_enter"
-	TimerLeave = "passtune_leave"
-)
 
 // lineFlags give line tables that name functions by their symbols.
 var lineFlags = []string{"-gline-tables-only", "-Xclang", "-fdebug-info-for-profiling"}

@@ -3,6 +3,7 @@ package build
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -63,10 +64,9 @@ func (b *Builder) Script(ctx context.Context, r recipe.Recipe, host *target.Host
 	first, _ := filepath.Rel(b.program.Dir, b.program.Sources[0].File)
 	fmt.Fprintf(&script, scriptHead, b.tc.Name(), b.tc.Version, proc.Quote(b.tc.Bin), proc.Quote(toSources),
 		proc.Quote(first), proc.Quote(b.program.Dir), b.program.Epoch)
-	object := filepath.Join(outDir, ObjectFile)
 	var commands []command
 	if b.program.Plan == nil {
-		commands = b.commands(r.Link, units, host, tmpDir, object)
+		commands = b.fileCommands(r, units, host)
 	} else {
 		commands = b.projectCommands(units, host, tmpDir, filepath.Join(outDir, ProgramFile))
 	}
@@ -77,13 +77,23 @@ func (b *Builder) Script(ctx context.Context, r recipe.Recipe, host *target.Host
 		}
 		script.WriteString(line)
 	}
-	if host != nil && b.program.Plan == nil {
-		for _, args := range host.HarnessCommands(tmpDir) {
-			script.WriteString(b.scriptLine(args))
-		}
-		script.WriteString(b.scriptLine(host.LinkCommand([]string{object}, tmpDir, filepath.Join(outDir, ProgramFile))))
-	}
 	return script.String(), nil
+}
+
+// fileCommands returns those of the script for files that the user has listed. They begin with the target's own files.
+func (b *Builder) fileCommands(r recipe.Recipe, units []unit, host *target.Host) (all []command) {
+	files, object := b.program.Platform.Files, filepath.Join(outDir, ObjectFile)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		all = append(all, command{phase: writing, stdout: filepath.Join(tmpDir, name), prints: []byte(files[name])})
+	}
+	if host == nil {
+		return append(all, b.commands(r.Link, units, host, tmpDir, object)...)
+	}
+	for _, args := range host.HarnessCommands(tmpDir) {
+		all = append(all, command{args: args})
+	}
+	all = append(all, b.commands(r.Link, units, host, tmpDir, object)...)
+	return append(all, command{args: host.LinkCommand([]string{object}, tmpDir, filepath.Join(outDir, ProgramFile))})
 }
 
 // checksum ignores the lines that name folders.
@@ -107,9 +117,9 @@ func (b *Builder) scriptCommand(ctx context.Context, c command) (string, error) 
 		end := "END-" + memo.Sum(c.prints).String()[:8] // which no line of it is
 		return fmt.Sprintf("\ncat >%s <<'%s'\n%s%[2]s\n", scriptWord(c.stdout), end, c.prints), nil
 	}
-	args := slices.Clone(c.args)
+	args, folders := slices.Clone(c.args), strings.NewReplacer(b.profileDir(), homeDir, b.program.Platform.Dir, tmpDir)
 	for i, arg := range args {
-		args[i] = strings.ReplaceAll(arg, b.profileDir(), homeDir)
+		args[i] = folders.Replace(arg)
 	}
 	line := b.scriptLine(args)
 	if c.stdout != "" {

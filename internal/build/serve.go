@@ -41,15 +41,16 @@ const (
 )
 
 type request struct {
-	Task    task
-	Library string
-	Memory  int64
-	Bitcode []byte // nil: go on with the module that the last request left
-	Options []string
-	Parts   []part
-	Splice  bool
-	Level   int
-	Kept    [][]byte // by function: its code, if known
+	Task     task
+	Library  string
+	Memory   int64
+	Bitcode  []byte // nil: go on with the module that the last request left
+	Options  []string
+	Parts    []part
+	Splice   bool
+	Assembly bool // in place of an object
+	Level    int
+	Kept     [][]byte // by function: its code, if known
 }
 
 type reply struct {
@@ -120,7 +121,10 @@ func (s *server) answer(r request) (out reply, class failure.Class, err error) {
 }
 
 func (s *server) generate(r request) (out reply, err error) {
-	if r.Kept == nil {
+	if r.Assembly {
+		out.Data, err = s.module.Assembly(r.Level)
+		return out, err
+	} else if r.Kept == nil {
 		out.Data, err = s.module.Object(r.Level)
 		return out, err
 	}

@@ -46,7 +46,14 @@ func (b *Builder) Stock(ctx context.Context, r recipe.Recipe, host *target.Host,
 		return target.Object{}, err
 	}
 	b.proven.Store(b.tc.GCC != "")
-	return target.ReadObject(data)
+	return b.read(data)
+}
+
+func (b *Builder) read(object []byte) (target.Object, error) {
+	if b.program.Platform.GPU {
+		return target.Object{Bytes: object}, nil
+	}
+	return target.ReadObject(object)
 }
 
 // produce runs commands in a folder of their own and returns the file that they

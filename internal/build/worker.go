@@ -11,6 +11,7 @@ import (
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/toolchain"
 )
 
 const workerRole = "worker"
@@ -85,9 +86,10 @@ func (w *worker) print(ctx context.Context, in state, limits Limits) ([]byte, er
 func (w *worker) generate(ctx context.Context, in state, u unit, limits Limits) ([]byte, error) {
 	machine := u.sources[0].Machine
 	r := request{
-		Options: slices.Concat(machine.Optimiser, machine.Codegen, u.codegen),
-		Level:   codegenLevels[u.level],
-		Splice:  w.splice && recipe.PerFunction(slices.Concat(machine.User, u.codegen)),
+		Options:  slices.Concat(machine.Optimiser, machine.Codegen, u.codegen),
+		Level:    codegenLevels[u.level],
+		Splice:   w.splice && recipe.PerFunction(slices.Concat(machine.User, u.codegen)) && !slices.Contains(machine.Codegen, toolchain.StackSizes),
+		Assembly: w.b.program.Platform.GPU,
 	}
 	object, err := w.generateWith(ctx, in, r, limits)
 	if f := failure.Of(err); r.Splice && f != nil && f.Class == failure.CodegenCrash {

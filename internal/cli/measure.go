@@ -34,7 +34,7 @@ func measureCommand() *cobra.Command {
 	m.subjectFlags.register(cmd, true)
 	m.programFlags.register(cmd)
 	f.Lookup("faults").Usage = "the `number` of faults for sdc and vulnerability (default 1000)"
-	f.Lookup("objective").Usage = "the `metrics` to measure, with commas: size, time, sdc, vulnerability, tnvac, or those from --metric"
+	f.Lookup("objective").Usage = "the `metrics` to measure, with commas: size, time, instructions, cycles, energy, sdc, vulnerability, tnvac, and others"
 	return cmd
 }
 
@@ -53,7 +53,7 @@ func (m *measureFlags) run(cmd *cobra.Command, args []string) error {
 	if m.faults.Count == 0 {
 		m.faults.Count = defaultFaults
 	}
-	subjects, err := m.subjects(goal.Objective.Static)
+	subjects, err := m.subjects(goal.Objective.Static && !goal.Objective.Speed)
 	if err != nil {
 		return err
 	} else if len(subjects) == 0 {

@@ -26,16 +26,17 @@ type programFlags struct {
 	llvm      string
 	objective string
 	figures   []string
-	target    string
-	compiler  string
-	seed      uint64
-	json      bool
+	metrics   []metric.Metric // beside the built-in ones
+	machineFlags
+	compiler string
+	seed     uint64
+	json     bool
 }
 
 func (p *programFlags) register(cmd *cobra.Command) {
 	f, w, spec := cmd.Flags(), &p.config.Workloads, &p.config.Program
 	f.SortFlags = false
-	f.StringVar(&p.objective, "objective", "time", "the `metric` to minimise: size, time, sdc, vulnerability, tnvac, or one from --metric; max:NAME maximises, and a list gives a Pareto front")
+	f.StringVar(&p.objective, "objective", "time", "the `metric` to minimise: size, time, instructions, cycles, energy, sdc, vulnerability, tnvac, and others; max:NAME maximises, and a list gives a Pareto front")
 	f.StringArrayVar(&spec.Harness, "harness", nil, "a `file` that is linked in but neither tuned nor counted (repeatable)")
 	f.StringVar(&spec.Build, "build", "", "in place of files: the shell `command` of your own build, which passtune watches")
 	f.StringVar(&spec.Executable, "program", "", "the `path` of the executable that the build makes")
@@ -63,7 +64,7 @@ func (p *programFlags) register(cmd *cobra.Command) {
 	f.StringArrayVar(&p.faults.Only, "only-function", nil, "inject only into the function with this `name`, also where it is inlined (repeatable)")
 	f.StringArrayVar(&p.faults.Skip, "skip-function", nil, "inject nothing into the function with this `name` (repeatable)")
 	f.BoolVar(&p.faults.Plain, "plain", false, "give each fault a fresh process, even where forking would do")
-	f.StringVar(&p.target, "target", "host", "the `name` of the machine that runs the program")
+	p.machineFlags.register(cmd, &p.config)
 	f.StringVar(&p.compiler, "compiler", "clang", "clang, or the `name` of a GCC, such as gcc or arm-none-eabi-gcc, whose flags are then searched")
 	registerLLVM(cmd, &p.llvm)
 	f.IntVar(&p.config.Jobs, "jobs", runtime.GOMAXPROCS(0), "the `number` of cores to use")
@@ -100,8 +101,6 @@ func (p *programFlags) complete(cmd *cobra.Command, args []string) ([]metric.Obj
 	switch {
 	case len(spec.Files) == 0 && spec.Build == "":
 		return nil, fmt.Errorf("name the C, C++, .ll or .bc files, here or as files = [...] in %s; or give your build with --build", configFile)
-	case p.target != "host":
-		return nil, fmt.Errorf("--target %s: the only target is host. For the size of other code, use: --no-run -- --target=TRIPLE", p.target)
 	case p.compiler != "clang" && !toolchain.IsGCC(p.compiler):
 		return nil, fmt.Errorf("--compiler %s: use clang, or a GCC such as gcc; --llvm chooses among clangs", p.compiler)
 	case p.config.Jobs < 1 || p.config.Jobs > maxJobs:
@@ -117,7 +116,7 @@ func (p *programFlags) complete(cmd *cobra.Command, args []string) ([]metric.Obj
 	if err := completeProject(spec); err != nil {
 		return nil, err
 	}
-	if w.Figures, err = metric.ParseFigures(p.figures); err != nil {
+	if err := p.completeMachine(); err != nil {
 		return nil, err
 	}
 	p.faults.Seed = p.seed
@@ -128,10 +127,10 @@ func (p *programFlags) complete(cmd *cobra.Command, args []string) ([]metric.Obj
 	if err := errors.Join(spec.Validate(), w.Validate(), p.faults.Validate()); err != nil {
 		return nil, err
 	}
-	if p.config.NoRun && !cmd.Flags().Changed("objective") {
-		p.objective = metric.Size.Name
+	if !cmd.Flags().Changed("objective") {
+		p.objective = p.usualObjective().Name
 	}
-	objectives, err := metric.ParseObjectives(p.objective, w.Figures)
+	objectives, err := metric.ParseObjectives(p.objective, p.metrics)
 	if err != nil {
 		return nil, err
 	}
@@ -167,19 +166,24 @@ func (p *programFlags) measurable(m metric.Metric) error {
 		return errors.New("faults, tnvac and --function work on LLVM's IR, so they do not go with --compiler gcc")
 	}
 	if p.config.NoRun && !m.Static {
-		return fmt.Errorf("%s cannot be measured with --no-run; only size can", m.Name)
+		return fmt.Errorf("%s cannot be measured with --no-run; only what is read off the code, such as size, can", m.Name)
 	}
 	if runs := max(1, len(p.config.Workloads.Runs)); m.Workload > runs {
 		return fmt.Errorf("%s: there is no --run number %d, only %d", m.Name, m.Workload, runs)
 	}
-	return nil
+	return p.offered(m)
 }
 
 // completeFor does what depends on the metrics of the goals that are pursued.
 func (p *programFlags) completeFor(goals ...metric.Goal) error {
 	for _, goal := range goals {
-		if p.config.Function != "" && !goal.Noisy() {
-			return errors.New("--function is for time and faults; size and tnvac are always those of all the tuned code")
+		if p.config.Function != "" && !goal.Noisy() && !slices.ContainsFunc(goal.Metrics(), func(m metric.Metric) bool { return m.Counted }) {
+			return errors.New("--function is for time, counts and faults; size and tnvac are always those of all the tuned code")
+		}
+		for _, m := range goal.Metrics() {
+			if !slices.ContainsFunc(p.config.Metrics, m.Is) {
+				p.config.Metrics = append(p.config.Metrics, m)
+			}
 		}
 		if goal.OfResilience() {
 			p.config.Faults = &p.faults

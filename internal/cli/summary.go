@@ -48,7 +48,7 @@ func printResult(to io.Writer, c study.Config, r *study.Result) error {
 	if r.Project != nil {
 		files = slices.Replace(files, 1, 2, r.Project.Libraries...)
 	}
-	if !r.Best.Validated && c.Eval.Program.Build == "" {
+	if !r.Best.Validated && c.Eval.Program.Build == "" && !c.Eval.Program.Target.GPU {
 		files = files[1:]
 	}
 	if r.Best.Profile != "" {
@@ -110,7 +110,7 @@ func verdict(c study.Config, r *study.Result) string {
 	}
 	name := c.Objective.Name
 	gain := changeWithin(r.Best.Metrics[name], r.Baselines[r.Baseline][name], r.Best.Interval)
-	if r.Function != "" && name == metric.Time.Name {
+	if r.Function != "" && (name == metric.Time.Name || c.Objective.Counted) {
 		name += " in " + r.Function
 	}
 	return fmt.Sprintf("Tuned %s: %s against -%s, %s; %s.", name, gain, r.Baseline, best, checked)

@@ -49,7 +49,11 @@ func rowsOf(c study.Config, r *study.Result) (rows []row) {
 // set only the objectives beside the baseline's.
 func printBuilds(to io.Writer, c study.Config, r *study.Result) {
 	shown, rows := c.Shown(), rowsOf(c, r)
-	shown.Also = append(shown.Also, metric.Size)
+	for _, m := range []metric.Metric{metric.Size, metric.Code, metric.Registers} {
+		if r.Units[m.Name] == m.Unit {
+			shown.Also = append(shown.Also, m)
+		}
+	}
 	width := len("-O2-lto")
 	for _, row := range rows {
 		width = max(width, len(row.label))

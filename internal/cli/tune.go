@@ -181,7 +181,7 @@ func (t *tuneFlags) parseLimits(texts []string) ([]metric.Limit, error) {
 	limits := make([]metric.Limit, len(texts))
 	for i, text := range texts {
 		var err error
-		if limits[i], err = metric.ParseLimit(text, t.config.Workloads.Figures); err != nil {
+		if limits[i], err = metric.ParseLimit(text, t.metrics); err != nil {
 			return nil, err
 		}
 		if err := t.measurable(limits[i].Metric); err != nil {

@@ -29,6 +29,9 @@ func (e *Evaluator) agree(ctx context.Context, names []string, goal metric.Goal,
 			defer func() { b.Values, b.Stopped, b.checked = maps.Clone(twin.Values), twin.Stopped, twin.checked }()
 		}
 	}
+	if err := e.addExactTo(ctx, distinct); err != nil {
+		return err
+	}
 	roles := []workload.Role{workload.Screen}
 	if !goal.Noisy() || e.timer != "" { // else the timed run is the check
 		roles = append(roles, workload.Measured)

@@ -89,7 +89,7 @@ func (e *Evaluator) Baselines(ctx context.Context, goal metric.Goal, pace Pace) 
 	case e.IsProject() && e.compileTime() > dearBuild && !goal.OfResilience():
 		names = slices.DeleteFunc(names[:4], func(name string) bool {
 			small := len(recipe.SizeAttributes(name)) > 0
-			return small && !goal.Has(metric.Size) || !small && !goal.Noisy()
+			return small && !goal.Has(metric.Size) || !small && !goal.ForSpeed()
 		})
 	case e.hasLTO() && pace == Hurried:
 		names = slices.Insert(names, 2, "O3-lto")
@@ -115,7 +115,7 @@ func (e *Evaluator) Baselines(ctx context.Context, goal metric.Goal, pace Pace) 
 		}
 	}
 	if e.workloads == nil {
-		return e.baselines, nil
+		return e.baselines, e.addExactTo(ctx, names)
 	}
 	linked, err := os.ReadFile(e.reference.Program)
 	if err != nil {
@@ -172,9 +172,19 @@ func (e *Evaluator) buildStandard(ctx context.Context, names []string) error {
 	return nil
 }
 
+// addExactTo completes the exact metrics of some standard builds.
+func (e *Evaluator) addExactTo(ctx context.Context, names []string) error {
+	return each(ctx, e.config.Jobs, len(names), func(ctx context.Context, i int) error {
+		if b := e.baselines[names[i]]; b != nil {
+			return e.Disagrees(ctx, names[i], e.addExact(ctx, b))
+		}
+		return nil
+	})
+}
+
 // Key identifies the program, its flags and its workloads, once Baselines has run.
 func (e *Evaluator) Key() string {
-	key := e.key.With(e.Toolchain.Version).With(e.Program.Flags...)
+	key := e.key.With(e.Toolchain.Version).With(e.Program.Platform.Key(e.Program.Flags)...)
 	for _, s := range e.Program.Sources {
 		key = key.With(s.Path)
 	}

@@ -131,7 +131,8 @@ func (b batch) prepare(ctx context.Context, t *ticket) (*entrant, error) {
 	if err != nil {
 		return nil, err
 	}
-	n.exposure, n.exact[metric.Size.Name] = x, t.result.Values[metric.Size.Name]
+	n.exposure = x
+	b.keepExact(n, t.result.Values)
 	roles := []workload.Role{workload.Screen}
 	if !b.goal.Timed() { // else the timed runs are the check
 		roles = append(roles, workload.Measured)

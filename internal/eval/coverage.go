@@ -67,14 +67,14 @@ func identity(f ir.Function, source int) string {
 // checked returns the identities of the functions that are entered by some
 // workload whose result depends on them.
 func (e *Evaluator) checked(ctx context.Context, modules []ir.Module) (map[string]bool, error) {
-	var functions []string
+	var functions, names []string
 	for i, m := range modules {
 		for _, f := range m.Functions {
-			functions = append(functions, identity(f, i))
+			functions, names = append(functions, identity(f, i)), append(names, f.Name)
 		}
 	}
 	checked := map[string]bool{}
-	if e.workloads == nil || len(functions) == 0 {
+	if e.workloads == nil || len(functions) == 0 || e.opaque() {
 		return checked, nil
 	}
 	traced, entered := false, false
@@ -83,14 +83,13 @@ func (e *Evaluator) checked(ctx context.Context, modules []ir.Module) (map[strin
 		if err != nil || w.Role == workload.Holdout {
 			break
 		}
-		err = e.workloads.Trace(ctx, program, w, func(marks []byte) error {
-			traced = traced || marks != nil
-			for i, mark := range marks[:min(len(marks), len(functions))] {
-				entered = entered || mark != 0
-				checked[functions[i]] = checked[functions[i]] || mark != 0 && e.workloads.Checks(w)
-			}
-			return nil
-		})
+		var marks []byte
+		marks, err = e.marks(ctx, program, w, names)
+		traced = traced || marks != nil
+		for i, mark := range marks[:min(len(marks), len(functions))] {
+			entered = entered || mark != 0
+			checked[functions[i]] = checked[functions[i]] || mark != 0 && e.workloads.Checks(w)
+		}
 	}
 	switch {
 	case err != nil && !unable(err):
@@ -104,7 +103,23 @@ func (e *Evaluator) checked(ctx context.Context, modules []ir.Module) (map[strin
 	return checked, nil
 }
 
-// buildMarking builds a program whose functions mark their entry in a file.
+// marks returns a byte for each function, which is not 0 if a workload enters it.
+func (e *Evaluator) marks(ctx context.Context, program string, w *workload.Workload, names []string) (marks []byte, err error) {
+	if !e.Program.Platform.Simulated() {
+		err = e.workloads.Trace(ctx, program, w, func(trace []byte) error { marks = trace; return nil })
+		return marks, err
+	}
+	entered, err := e.entered(ctx, program, w)
+	for i := 0; i < len(names) && err == nil; i++ {
+		if marks = append(marks, 0); entered[names[i]] {
+			marks[i] = 1
+		}
+	}
+	return marks, err
+}
+
+// buildMarking builds a program whose functions mark their entry in a file. A simulator sees that
+// for itself, as long as nothing is inlined.
 func (e *Evaluator) buildMarking(ctx context.Context, modules []ir.Module, functions int) (string, error) {
 	dir, err := e.scratch.Sub("bin")
 	if err != nil {
@@ -117,16 +132,21 @@ func (e *Evaluator) buildMarking(ctx context.Context, modules []ir.Module, funct
 		level = "-O1"
 	}
 	var tools []proc.Tool
-	first := 0
+	first, simulated := 0, e.Program.Platform.Simulated()
 	for i, m := range modules {
 		tools = append(tools, proc.Tool{
 			Dir:   e.Program.Sources[i].Dir,
 			Args:  slices.Concat([]string{clang}, e.Program.Sources[i].IRFlags, []string{level, "-x", "ir"}),
 			Stdin: m.MarkEntries("passtune_entered", first),
 		})
-		first += len(m.Functions)
+		if first += len(m.Functions); simulated {
+			tools[i].Args, tools[i].Stdin = append(tools[i].Args, "-O1", "-Xclang", "-disable-llvm-passes"), m.Text()
+		}
 	}
-	objects := make([]string, len(tools)+1)
+	objects := make([]string, len(tools))
+	if !simulated {
+		objects = append(objects, "")
+	}
 	err = each(ctx, e.config.Jobs, len(objects), func(ctx context.Context, i int) (err error) {
 		if i == len(tools) {
 			objects[i], err = e.runtime(ctx, "coverage", fmt.Sprint("-DBYTES=", (functions/page+1)*page))

@@ -1,13 +1,12 @@
 package eval
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/passtune/passtune/internal/build"
@@ -37,7 +36,7 @@ func (e *Evaluator) newEntrant(object target.Object, runtime string) (*entrant, 
 	if err != nil {
 		return nil, err
 	}
-	n := &entrant{dir: dir, runtime: runtime, code: object.Code(), exact: staticValues(object), programs: map[int]string{}}
+	n := &entrant{dir: dir, runtime: runtime, code: object.Code(), exact: e.staticValues(object, object), programs: map[int]string{}}
 	n.objects, err = e.host.Place(dir, object)
 	return n, err
 }
@@ -82,17 +81,25 @@ func (e *Evaluator) enter(ctx context.Context, b *Build) (_ *entrant, err error)
 
 // enterTimed returns a new entrant for a build, fit only for timed runs.
 func (e *Evaluator) enterTimed(ctx context.Context, b *Build) (_ *entrant, err error) {
-	object := b.Object
-	if e.timer != "" {
-		if object, err = e.builder.Stock(ctx, b.Recipe, e.host, build.Probes{Timed: e.focus, Flags: b.flags}); err != nil {
-			return nil, err
-		}
+	object, err := e.probed(ctx, b)
+	if err != nil {
+		return nil, err
 	}
 	n, err := e.newEntrant(object, e.timer)
 	if err == nil {
-		n.exact[metric.Size.Name] = cmp.Or(b.Values[metric.Size.Name], float64(b.Object.Size()))
+		n.exact = e.staticValues(b.Object, b.Object)
+		e.keepExact(n, b.Values)
 	}
 	return n, err
+}
+
+// keepExact gives an entrant those of a build's values that no timed run changes.
+func (e *Evaluator) keepExact(n *entrant, values metric.Values) {
+	for _, m := range append(slices.Clip(e.config.Metrics), metric.Size) {
+		if value, known := values[m.Name]; known && m.Exact {
+			n.exact[m.Name] = value
+		}
+	}
 }
 
 // course says how entrants are timed.
@@ -167,9 +174,14 @@ func (e *Evaluator) sample(ctx context.Context, n *entrant, program string, timi
 			series[name] = append(series[name], value)
 		}
 	}
-	values := maps.Clone(n.exact)
+	values := metric.Values{}
 	for name, samples := range series {
 		values[name] = stats.Median(samples)
+	}
+	for name, value := range n.exact {
+		if _, printed := values[name]; !printed || name != metric.Code.Name { // the user may have a figure of that name
+			values[name] = value
+		}
 	}
 	return values, nil
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/passtune/passtune/internal/ir"
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/platform"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/project"
@@ -41,11 +42,12 @@ type Config struct {
 	Program   program.Spec
 	Workloads workload.Spec
 	NoRun     bool
-	Function  string         // the only one to tune and to time, if set
-	Faults    *Faults        // set if resilience is to be measured
-	Compared  bool           // Baselines will be called
-	Judged    *recipe.Recipe // in a project, leave alone the files that its study did
-	OnlyHot   bool           // in a project, leave alone the files that take no time
+	Metrics   []metric.Metric // all that will be asked for
+	Function  string          // the only one to tune and to time, if set
+	Faults    *Faults         // set if resilience is to be measured
+	Compared  bool            // Baselines will be called
+	Judged    *recipe.Recipe  // in a project, leave alone the files that its study did
+	OnlyHot   bool            // in a project, leave alone the files that take no time
 	Jobs      int
 	Exclude   string // a folder that is never an input
 }
@@ -69,8 +71,9 @@ type Evaluator struct {
 	checks        *memo.Cache[struct{}] // objects that pass the workloads
 	tnvacs        *memo.Cache[float64]  // by optimised IR
 	samplers      *memo.Cache[string]
-	weights       *memo.Cache[weight] // by object
-	scales        []target.Scale      // set if it is the evaluator of a portion
+	counts        *memo.Cache[metric.Values] // by object
+	weights       *memo.Cache[weight]        // by object
+	scales        []target.Scale             // set if it is the evaluator of a portion
 
 	focus []string // the symbols of Config.Function
 	timer string   // the object that times them, if they are timed
@@ -101,9 +104,13 @@ func Open(ctx context.Context, tc *toolchain.Toolchain, config Config) (_ *Evalu
 	e := &Evaluator{
 		Toolchain: tc, config: config, referenceName: referenceLevel, baselines: map[string]*Build{}, weights: newWeights(),
 		checks: memo.New[struct{}](8<<20, nil), tnvacs: memo.New[float64](8<<20, nil), samplers: memo.New[string](1, nil),
+		counts: memo.New[metric.Values](8<<20, nil),
 	}
 	if e.scratch, err = proc.NewScratch(); err != nil {
 		return nil, err
+	}
+	if config.Program.Target.Counted = len(e.counted()) > 0; e.wants(metric.Stack) {
+		config.Program.Flags = append(slices.Clip(config.Program.Flags), target.StackFlag)
 	}
 	if e.Program, err = program.Open(ctx, tc, config.Program, e.scratch); err != nil {
 		e.scratch.Close()
@@ -112,6 +119,8 @@ func Open(ctx context.Context, tc *toolchain.Toolchain, config Config) (_ *Evalu
 	e.builder = build.New(tc, e.Program, e.scratch, config.Jobs, build.DefaultLimits)
 	if e.IsProject() {
 		err = e.openProject(ctx)
+	} else if e.Program.Platform.GPU && config.NoRun {
+		err = e.buildReference(ctx)
 	}
 	if err == nil && !config.NoRun {
 		err = e.calibrate(ctx)
@@ -168,7 +177,13 @@ func (e *Evaluator) modules(ctx context.Context, level string, read func(context
 }
 
 func (e *Evaluator) calibrate(ctx context.Context) (err error) {
-	if e.workloads, err = workload.NewSet(e.config.Workloads, e.Program.Dir, e.config.Exclude, e.scratch, e.config.Jobs); err != nil {
+	spec := e.config.Workloads
+	if p := e.Program.Platform; p.Simulated() || p.Runner != nil {
+		spec.Launch = e.launcher(false)
+	} else if p.GPU {
+		spec.Devices = platform.GPUFiles
+	}
+	if e.workloads, err = workload.NewSet(spec, e.Program.Dir, e.config.Exclude, e.scratch, e.config.Jobs); err != nil {
 		return err
 	}
 	if !e.IsProject() {
@@ -189,11 +204,13 @@ func (e *Evaluator) calibrate(ctx context.Context) (err error) {
 	} else if e.IsProject() && e.config.OnlyHot && len(e.focus) == 0 {
 		err = e.keepHot(ctx)
 	}
-	if err != nil || len(e.focus) == 0 {
-		return err
+	if err == nil && len(e.focus) > 0 {
+		e.key, err = e.key.With(e.focus...), e.startTimer(ctx)
 	}
-	e.key = e.key.With(e.focus...)
-	return e.startTimer(ctx)
+	if err == nil && len(e.counted()) > 0 {
+		err = e.checkCounts(ctx)
+	}
+	return err
 }
 
 // buildReference builds and links the files that the user has given.
@@ -213,7 +230,9 @@ func (e *Evaluator) buildReference(ctx context.Context) error {
 	}
 	e.reference, err = e.newBuild(ctx, standard, object)
 	if f := failure.Of(err); f != nil {
-		if !hasMain && (strings.Contains(f.Detail, "symbol: main\n") || strings.Contains(f.Detail, "`main'")) {
+		if e.Program.Platform.GPU {
+			return errors.New("ptxas refuses the standard build:\n" + f.Detail)
+		} else if !hasMain && (strings.Contains(f.Detail, "symbol: main\n") || strings.Contains(f.Detail, "`main'")) {
 			return errors.New("the program has no main, so it cannot be run.\n" +
 				"Give a file that calls this code with --harness, or tune its size unchecked with --no-run.")
 		}
@@ -259,28 +278,22 @@ func (e *Evaluator) newBuild(ctx context.Context, r recipe.Recipe, object target
 	return b, nil
 }
 
-// link makes a build's program. In a project, that also settles its size.
-func (e *Evaluator) link(ctx context.Context, b *Build, counting bool) (err error) {
-	if e.scales != nil {
-		b.Values[metric.Size.Name] = estimate(e.scales, b.Object).size
+// link makes a build's program, and settles its size.
+func (e *Evaluator) link(ctx context.Context, b *Build, counting bool) error {
+	if e.host != nil {
+		code, err := e.host.Place(b.dir, b.Object)
+		if err == nil {
+			err = e.host.Link(ctx, b.Program, target.Inputs{Code: code, Counting: counting})
+		}
+		if err != nil {
+			return err
+		}
 	}
-	if e.host == nil {
-		return nil
-	}
-	code, err := e.host.Place(b.dir, b.Object)
-	if err == nil {
-		err = e.host.Link(ctx, b.Program, target.Inputs{Code: code, Counting: counting})
-	}
-	if err != nil || !e.IsProject() || e.scales != nil {
-		return err
-	}
-	image, err := e.host.Image(b.Program)
-	b.Values = staticValues(image)
-	return err
+	return e.weighBuild(ctx, b)
 }
 
 func (e *Evaluator) buildIn(dir string, r recipe.Recipe, object target.Object) *Build {
-	b := &Build{Recipe: r, Object: object, dir: dir, Values: staticValues(object)}
+	b := &Build{Recipe: r, Object: object, dir: dir, Values: metric.Values{}}
 	if e.host != nil {
 		b.Program = filepath.Join(dir, build.ProgramFile)
 	}
@@ -289,10 +302,6 @@ func (e *Evaluator) buildIn(dir string, r recipe.Recipe, object target.Object) *
 
 // Remove deletes the build's files.
 func (b *Build) Remove() { _ = os.RemoveAll(b.dir) }
-
-func staticValues(object target.Object) metric.Values {
-	return metric.Values{metric.Size.Name: float64(object.Size())}
-}
 
 // each calls f for 0 to n-1 on up to jobs cores, and stops at the first error.
 func each(ctx context.Context, jobs, n int, f func(ctx context.Context, i int) error) error {

@@ -42,9 +42,14 @@ func (e *Evaluator) Finalist(ctx context.Context, r recipe.Recipe) (*Build, erro
 	b := e.buildIn(dir, r, object)
 	if e.IsProject() {
 		err = e.link(ctx, b, false)
+	} else {
+		err = e.weighBuild(ctx, b)
 	}
 	if err == nil {
 		err = e.Check(ctx, b)
+	}
+	if err == nil {
+		err = e.addExact(ctx, b)
 	}
 	b.Took = time.Since(began)
 	return b, err

@@ -12,6 +12,8 @@ import (
 	"github.com/ianlancetaylor/demangle"
 
 	"github.com/passtune/passtune/internal/build"
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/platform"
 	"github.com/passtune/passtune/internal/suggest"
 	"github.com/passtune/passtune/internal/workload"
 )
@@ -59,6 +61,12 @@ const shortestCall = time.Microsecond
 
 // startTimer has time mean the time in --function, if its calls can be timed.
 func (e *Evaluator) startTimer(ctx context.Context) (err error) {
+	if !slices.ContainsFunc(e.config.Metrics, func(m metric.Metric) bool { return m.Timed || m.Faulted }) {
+		// A counter watches for the two addresses, so the functions need only differ.
+		marks := fmt.Sprintf("void %s(void) {}\nvoid %s(void) { __asm__(\"nop\"); }\n", platform.Enter, platform.Leave)
+		e.timer, err = e.compileRuntime(ctx, "marks", []byte(marks), slices.Concat(e.Program.Sources[0].IRFlags, []string{"-w", "-fno-pic"}))
+		return err
+	}
 	if e.timer, err = e.runtime(ctx, "timer"); err != nil {
 		return err
 	}

@@ -25,6 +25,9 @@ func unable(err error) bool {
 
 // Samples returns where a standard build spends its time, as far as can be told.
 func (e *Evaluator) Samples(ctx context.Context, r recipe.Recipe) ([]hot.Sample, error) {
+	if e.opaque() {
+		return nil, nil
+	}
 	object, err := e.builder.Stock(ctx, r, e.host, build.Probes{Lines: true, Timed: e.focus})
 	var samples []hot.Sample
 	if err == nil {

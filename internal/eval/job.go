@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/failure"
@@ -72,14 +73,13 @@ func (r Result) Status() string {
 // evaluate does a job that needs no timed run.
 func (e *Evaluator) evaluate(ctx context.Context, goal metric.Goal, job Job, result *Result) error {
 	object, _, hopeful, err := e.compile(ctx, goal, job, result)
-	if hopeful && e.workloads != nil {
+	roles := []workload.Role{workload.Screen}
+	if _, counted := e.counts.Get(object.Key()); !counted || e.Program.Platform.IsHost() { // else that run was the check
+		roles = append(roles, workload.Measured)
+	}
+	if hopeful && e.workloads != nil && (len(roles) > 1 || len(e.workloads.Of(workload.Screen)) > 0) {
 		_, err = e.checks.Do(object.Key(), func() (struct{}, error) {
-			b, err := e.newBuild(ctx, job.Recipe, object)
-			if err != nil {
-				return struct{}{}, err
-			}
-			defer b.Remove()
-			return struct{}{}, e.workloads.Run(ctx, b.Program, workload.Screen, workload.Measured)
+			return struct{}{}, e.linked(ctx, object, func(program string) error { return e.workloads.Run(ctx, program, roles...) })
 		})
 	}
 	result.Complete = hopeful && err == nil
@@ -103,13 +103,19 @@ func (e *Evaluator) compile(ctx context.Context, goal metric.Goal, job Job, resu
 		key = key.With(x.key.String())
 	}
 	w, err := e.weigh(ctx, goal, object, job.ByFunction)
-	if result.Object, result.Values = key.String(), (metric.Values{metric.Size.Name: w.size}); err != nil {
+	if result.Object, result.Values = key.String(), w.values; err != nil {
 		return object, nil, false, err
 	} else if job.ByFunction {
 		result.Functions = w.functions
 	}
 	if goal.Has(metric.TNVAC) && goal.Score(result.Values).Better(job.Cutoff) {
 		if result.Values[metric.TNVAC.Name], err = e.tnvac(ctx, x); err != nil {
+			return object, nil, false, err
+		}
+	}
+	if slices.ContainsFunc(goal.Metrics(), func(m metric.Metric) bool { return m.Counted }) && goal.Score(result.Values).Better(job.Cutoff) {
+		counts, err := e.countsOf(ctx, object)
+		if maps.Copy(result.Values, counts); err != nil {
 			return object, nil, false, err
 		}
 	}

@@ -72,8 +72,8 @@ func (e *Evaluator) prepareFor(ctx context.Context, recipes []recipe.Recipe) err
 	}
 	if len(levels) == 0 {
 		return nil
-	} else if e.workloads == nil {
-		return errors.New("a profile comes from running the program, so it does not go with --no-run")
+	} else if !e.CanGather() {
+		return errors.New("a profile comes from running the program on the host, so it goes with neither --no-run nor another --target")
 	}
 	profiles, err := e.Gather(ctx, levels...)
 	if err == nil && profiles == nil {

@@ -63,7 +63,7 @@ func pick[T any](all []T, places []int) (some []T) {
 
 // Weigh returns what the portion adds to a build of the whole.
 func (p Portion) Weigh(b *Build) float64 {
-	return estimate(p.scales, target.Object{Parts: pick(b.Object.Parts, p.sources)}).size
+	return estimate(p.scales, target.Object{Parts: pick(b.Object.Parts, p.sources)}).values[metric.Size.Name]
 }
 
 // Narrow returns an evaluator of one portion, with the rest as in a build, and the portion's
@@ -72,7 +72,7 @@ func (e *Evaluator) Narrow(p Portion, rest *Build) (_ *Evaluator, baselines map[
 	narrow := &Evaluator{
 		Toolchain: e.Toolchain, Program: e.Program.With(pick(e.Program.Sources, p.sources)), config: e.config, scratch: e.scratch,
 		workloads: e.workloads, key: e.key, scales: p.scales, baselines: map[string]*Build{}, checks: memo.New[struct{}](8<<20, nil),
-		samplers: e.samplers,
+		samplers: e.samplers, counts: e.counts,
 	}
 	narrow.Program.Notes = nil
 	if e.host != nil {

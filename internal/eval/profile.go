@@ -18,6 +18,11 @@ type Profiles map[string][]byte
 
 var errNoCounts = errors.New("the program wrote no counts: it may end by _exit or a signal, or LLVM_PROFILE_FILE is set")
 
+// CanGather reports whether the program runs here, since LLVM's counting library is installed only for the host.
+func (e *Evaluator) CanGather() bool {
+	return e.workloads != nil && e.Program.Platform.IsHost() && !e.opaque()
+}
+
 // Gather counts branches on the measured workloads, as clang's own profile-guided
 // builds do. If that does not work here, it returns none and notes why.
 func (e *Evaluator) Gather(ctx context.Context, levels ...string) (Profiles, error) {

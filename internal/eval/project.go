@@ -13,8 +13,6 @@ import (
 
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/failure"
-	"github.com/passtune/passtune/internal/memo"
-	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/target"
@@ -130,72 +128,6 @@ func (e *Evaluator) keepHot(ctx context.Context) error {
 	err := e.keep(ctx, func(s program.Source, _ int) bool { return len(names) == 0 || slices.Contains(names, s.Name) })
 	e.reference.checked = true // it has the same objects
 	return err
-}
-
-// image links a project's object, and reads the result.
-func (e *Evaluator) image(ctx context.Context, object target.Object) (target.Object, error) {
-	if e.host == nil {
-		return object, nil
-	}
-	dir, err := e.scratch.Sub("bin")
-	if err != nil {
-		return object, err
-	}
-	defer os.RemoveAll(dir)
-	path := filepath.Join(dir, build.ProgramFile)
-	code, err := e.host.Place(dir, object)
-	if err == nil {
-		err = e.host.Link(ctx, path, target.Inputs{Code: code, Unstripped: true})
-	}
-	if err != nil {
-		return object, err
-	}
-	return e.host.Image(path)
-}
-
-func (e *Evaluator) scalesOf(ctx context.Context, b *Build) ([]target.Scale, error) {
-	image, err := e.image(ctx, b.Object)
-	return target.Scales(b.Object, image), err
-}
-
-// weight is an object's size, in all and by function.
-type weight struct {
-	size      float64
-	functions metric.Values
-}
-
-// weigh returns what counts as a candidate's size. In a project that is the linked program's,
-// or an estimate of what a portion adds to it.
-func (e *Evaluator) weigh(ctx context.Context, goal metric.Goal, object target.Object, byFunction bool) (w weight, err error) {
-	switch {
-	case e.scales != nil:
-		return estimate(e.scales, object), nil
-	case e.IsProject() && goal.Has(metric.Size) && e.timer == "":
-		return e.weights.Do(object.Key(), func() (weight, error) {
-			image, err := e.image(ctx, object)
-			return weight{float64(image.Size()), image.Functions()}, err
-		})
-	case byFunction:
-		w.functions = object.Functions()
-	}
-	w.size = float64(object.Size())
-	return w, nil
-}
-
-func estimate(scales []target.Scale, object target.Object) weight {
-	w := weight{functions: metric.Values{}}
-	for i, part := range object.Parts {
-		size, functions := scales[i].Weigh(part)
-		for name, bytes := range functions {
-			w.functions[name] += bytes
-		}
-		w.size += size
-	}
-	return w
-}
-
-func newWeights() *memo.Cache[weight] {
-	return memo.New(16<<20, func(w weight) int { return 100 * len(w.functions) })
 }
 
 // Libraries returns the project's shared libraries that lie beside a build's program.

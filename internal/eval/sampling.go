@@ -30,7 +30,8 @@ const (
 	shortestPeriod = 60 * time.Microsecond
 	sampleRoom     = 1 << 17
 	outside        = math.MaxInt32 // the offset of code in shared libraries
-	inFocus        = 1 << 31       // added to an offset
+	inFocus        = 1 << 63       // added to an address
+	nowhere        = inFocus - 1   // the address of such code
 )
 
 func (e *Evaluator) samplingPeriod() time.Duration {
@@ -48,6 +49,9 @@ func (e *Evaluator) sampled(ctx context.Context, r recipe.Recipe) (*entrant, err
 
 // samplesOf returns where an object spends its time.
 func (e *Evaluator) samplesOf(ctx context.Context, object target.Object) ([]hot.Sample, error) {
+	if e.seesAddresses() {
+		return e.countedSamples(ctx, object)
+	}
 	n, err := e.withSampler(ctx, object)
 	if err != nil {
 		return nil, err
@@ -102,7 +106,11 @@ func (e *Evaluator) takeSamples(ctx context.Context, entrants []*entrant, layout
 	samples := make([][]hot.Sample, len(entrants))
 	return samples, each(ctx, e.config.Jobs, len(entrants), func(ctx context.Context, i int) error {
 		for at := i * layouts; at < (i+1)*layouts; at++ {
-			some, err := e.locate(ctx, programs[at], hits[at], e.samplingPeriod().Seconds()/float64(rounds))
+			addresses, err := addressesOf(programs[at], hits[at])
+			if err != nil {
+				return err
+			}
+			some, err := e.locate(ctx, programs[at], addresses, e.samplingPeriod().Seconds()/float64(rounds))
 			if samples[i] = append(samples[i], some...); err != nil {
 				return err
 			}
@@ -121,26 +129,39 @@ func (e *Evaluator) traceAll(ctx context.Context, program string, visit func(tra
 	return nil
 }
 
-// locate turns hits at offsets into samples. Each hit stands for so many seconds.
-func (e *Evaluator) locate(ctx context.Context, program string, hits map[uint32]int, seconds float64) ([]hot.Sample, error) {
+// addressesOf turns the sampler's hits at offsets into hits at addresses.
+func addressesOf(program string, hits map[uint32]int) (map[uint64]int, error) {
 	file, err := elf.Open(program)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
 	start := file.Progs[slices.IndexFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_LOAD })].Vaddr
-	offsets := slices.Sorted(maps.Keys(hits))
+	addresses := map[uint64]int{}
+	for offset, n := range hits {
+		address := start + uint64(offset&outside)
+		if offset&outside == outside {
+			address = nowhere
+		}
+		addresses[address|uint64(offset>>31)*inFocus] = n
+	}
+	return addresses, nil
+}
+
+// locate turns hits at addresses into samples. Each hit stands for so many seconds.
+func (e *Evaluator) locate(ctx context.Context, program string, hits map[uint64]int, seconds float64) ([]hot.Sample, error) {
+	places := slices.Sorted(maps.Keys(hits))
 	var addresses []byte
-	for _, offset := range offsets {
-		addresses = fmt.Appendf(addresses, "%#x\n", start+uint64(offset&^inFocus))
+	for _, at := range places {
+		addresses = fmt.Appendf(addresses, "%#x\n", at&^inFocus)
 	}
 	args := []string{e.Toolchain.Path("llvm-symbolizer"), "--obj=" + program, "--output-style=JSON", "--no-demangle", "--no-debuginfod"}
 	text, err := proc.Tool{Args: args, Stdin: addresses, Env: []string{"LLVM_SYMBOLIZER_OPTS="}}.Run(ctx)
 	if err != nil {
 		return nil, err
 	}
-	samples, answers := make([]hot.Sample, len(offsets)), json.NewDecoder(bytes.NewReader(text))
-	for i, offset := range offsets {
+	samples, answers := make([]hot.Sample, len(places)), json.NewDecoder(bytes.NewReader(text))
+	for i, at := range places {
 		var answer struct {
 			Symbol []struct {
 				FunctionName string
@@ -151,8 +172,8 @@ func (e *Evaluator) locate(ctx context.Context, program string, hits map[uint32]
 			return nil, fmt.Errorf("llvm-symbolizer's answer: %w", err)
 		}
 		s := &samples[i]
-		s.Seconds, s.InFocus = float64(hits[offset])*seconds, offset&inFocus != 0
-		if offset&^inFocus == outside {
+		s.Seconds, s.InFocus = float64(hits[at])*seconds, at&inFocus != 0
+		if at&^inFocus == nowhere {
 			continue
 		}
 		for _, symbol := range answer.Symbol {

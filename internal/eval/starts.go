@@ -78,7 +78,7 @@ func (e *Evaluator) Space(ctx context.Context, level string, when recipe.Conditi
 		return recipe.Space{}, err
 	}
 	machine := e.Program.Machine
-	when.Major, when.Arch, when.NoRun = e.Toolchain.Major, toolchain.Arch(machine.Triple), e.config.NoRun
+	when.Major, when.Arch, when.NoRun = e.Toolchain.Major, toolchain.Arch(machine.Triple), e.config.NoRun || e.opaque()
 	when.Shared, when.UserSet, when.IROnly = machine.Shared, machine.User, when.IROnly || e.Program.UsesLTO()
 	return recipe.NewSpace(c, when, func(passes []recipe.Pass) ([]recipe.Pass, error) {
 		return e.Toolchain.Parses(ctx, c, passes)

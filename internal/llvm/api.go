@@ -76,7 +76,7 @@ type api struct {
 }
 
 // backEnds are initialised where the library has them.
-var backEnds = []string{"X86", "AArch64", "ARM", "RISCV", "AVR", "Sparc", "PowerPC", "Mips", "MSP430", "SystemZ", "LoongArch"}
+var backEnds = []string{"X86", "AArch64", "ARM", "RISCV", "AVR", "Sparc", "PowerPC", "Mips", "MSP430", "SystemZ", "LoongArch", "NVPTX"}
 
 func (a *api) bind(library uintptr) error {
 	for name, function := range map[string]any{

@@ -17,11 +17,11 @@ type Objective struct {
 }
 
 // ParseObjectives reads a list such as "size,max:throughput".
-func ParseObjectives(list string, figures []Figure) ([]Objective, error) {
+func ParseObjectives(list string, own []Metric) ([]Objective, error) {
 	var objectives []Objective
 	for _, item := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
 		name, maximise := strings.CutPrefix(strings.TrimPrefix(item, "min:"), "max:")
-		m, err := find(name, figures)
+		m, err := find(name, own)
 		if err != nil {
 			return nil, err
 		}
@@ -115,6 +115,11 @@ func (g Goal) Noisy() bool { return g.Timed() || g.Faulted() }
 // Timed reports whether any metric of the goal needs timed runs.
 func (g Goal) Timed() bool {
 	return slices.ContainsFunc(g.Metrics(), func(m Metric) bool { return m.Timed })
+}
+
+// ForSpeed reports whether any metric of the goal needs timed runs or is a count that stands for time.
+func (g Goal) ForSpeed() bool {
+	return slices.ContainsFunc(g.Metrics(), func(m Metric) bool { return m.Timed || m.Speed })
 }
 
 // Faulted reports whether any metric of the goal needs faults.

@@ -26,12 +26,12 @@ type Limit struct {
 var limitForm = regexp.MustCompile(`^([\w.-]+)([<>])(=?)(.+)$`)
 
 // ParseLimit reads a limit such as size<=4KiB, time<=1.05x or size<=O2.
-func ParseLimit(text string, figures []Figure) (Limit, error) {
+func ParseLimit(text string, own []Metric) (Limit, error) {
 	m := limitForm.FindStringSubmatch(strings.Join(strings.Fields(text), ""))
 	if m == nil {
 		return Limit{}, fmt.Errorf("%q is not a limit: write one like 'size<=4096', 'time<=1.05x' or 'size<=O2', in quotes", text)
 	}
-	metric, err := find(m[1], figures)
+	metric, err := find(m[1], own)
 	if err != nil {
 		return Limit{}, fmt.Errorf("limit %q: %w", text, err)
 	}

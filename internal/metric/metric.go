@@ -20,6 +20,10 @@ type Metric struct {
 	// Static says that it is read off the object, with no run. Exact says that one
 	// measurement is enough; the others are noisy, and come from timed runs, from faults or from both.
 	Static, Exact, Timed, Faulted bool
+	// Counted says that it is exact and comes from a run, and Metered that it comes from an energy meter.
+	Counted, Metered bool
+	Speed            bool // it is exact, and falls as code gets faster
+	Additive         bool // it is about the sum of the functions' sizes
 
 	Workload int                // from 1, if it is of one workload; else 0
 	scales   map[string]float64 // the suffixes that a limit may use
@@ -32,7 +36,7 @@ type Values map[string]float64
 // The built-in metrics.
 var (
 	Size = Metric{
-		Name: "size", Unit: "bytes", Static: true, Exact: true,
+		Name: "size", Unit: "bytes", Static: true, Exact: true, Additive: true,
 		scales: map[string]float64{"B": 1, "kB": 1e3, "MB": 1e6, "KiB": 1 << 10, "MiB": 1 << 20},
 		format: func(v float64) string { return fmt.Sprintf("%.0f B", v) },
 	}
@@ -89,7 +93,7 @@ func ParseFigures(definitions []string) ([]Figure, error) {
 		if name = strings.TrimSpace(name); !figureName.MatchString(name) || pattern == "" {
 			return nil, fmt.Errorf("--metric %q: write NAME=REGEXP, such as 'kernel=took ([0-9.]+) ms'", definition)
 		}
-		if _, err := find(name, figures); err == nil {
+		if Taken(name, Printed(figures)) {
 			return nil, fmt.Errorf("--metric %q: there is a metric called %s already", definition, name)
 		}
 		compiled, err := regexp.Compile(pattern)
@@ -116,13 +120,23 @@ func (f Figure) Read(line string) (float64, bool) {
 	return value, err == nil
 }
 
-func find(name string, figures []Figure) (Metric, error) {
-	all := slices.Clone(builtIn)
+// Printed returns the metrics of figures.
+func Printed(figures []Figure) (metrics []Metric) {
 	for _, f := range figures {
-		all = append(all, Metric{Name: f.Name, Timed: true})
+		metrics = append(metrics, Metric{Name: f.Name, Timed: true})
 	}
+	return metrics
+}
+
+// Taken reports whether a new metric cannot have a name, given those that the user has already added.
+func Taken(name string, own []Metric) bool {
+	return !figureName.MatchString(name) || slices.ContainsFunc(slices.Concat(builtIn, own), Metric{Name: name}.is)
+}
+
+// find returns a built-in metric, or one of those that the user or the machine adds.
+func find(name string, own []Metric) (Metric, error) {
 	var names []string
-	for _, m := range all {
+	for _, m := range slices.Concat(builtIn, own, ofMachines) {
 		if m.Name == name {
 			return m, nil
 		}
@@ -130,7 +144,9 @@ func find(name string, figures []Figure) (Metric, error) {
 			n, _ := strconv.Atoi(part[2])
 			return m.Of(n), nil
 		}
-		names = append(names, m.Name)
+		if !slices.Contains(names, m.Name) {
+			names = append(names, m.Name)
+		}
 	}
 	return Metric{}, fmt.Errorf("there is no metric %q (there are %s, and --metric adds others)%s",
 		name, strings.Join(names, ", "), suggest.Hint(name, names))

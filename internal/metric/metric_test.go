@@ -27,7 +27,7 @@ func TestLimits(t *testing.T) {
 		"rate>=0.5x":    {4, 3.9},
 		"rate>=Oz":      {4, 3.9},
 	} {
-		limit, err := ParseLimit(text, figures)
+		limit, err := ParseLimit(text, Printed(figures))
 		if err == nil {
 			limit, err = limit.Bind(baselines)
 		}
@@ -42,7 +42,7 @@ func TestLimits(t *testing.T) {
 		"size<=1,500": "neither a level nor a number",
 		"time<=O9":    "neither a level nor a number",
 	} {
-		if _, err := ParseLimit(text, figures); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ParseLimit(text, Printed(figures)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v; want %q", text, err, want)
 		}
 	}

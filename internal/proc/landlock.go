@@ -2,6 +2,7 @@ package proc
 
 import (
 	"os"
+	"path/filepath"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
@@ -33,14 +34,19 @@ func ScopesSignals() bool {
 // confineThread restricts the calling thread, and so the processes that it
 // starts, for good. The runner's other threads stay outside, where those
 // processes cannot signal them.
-func confineThread(writable []string) error {
+func confineThread(writable, patterns []string) error {
 	if !Confines() {
 		return nil
+	}
+	devices := []string{"/dev/null", "/dev/zero", "/dev/full"}
+	for _, pattern := range patterns {
+		found, _ := filepath.Glob(pattern)
+		devices = append(devices, found...)
 	}
 	config := landlock.Config{HandledAccessFS: allWrites, Scoped: ll.ScopeSignal}
 	rules, flags, err := config.BestEffort().NewRulesetFD(
 		landlock.PathAccess(allWrites, writable...),
-		landlock.PathAccess(fileWrites, "/dev/null", "/dev/zero", "/dev/full").IgnoreIfMissing(),
+		landlock.PathAccess(fileWrites, devices...).IgnoreIfMissing(),
 	)
 	if err != nil {
 		return err

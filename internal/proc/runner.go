@@ -113,7 +113,7 @@ func supervise(ctx context.Context, cmd *exec.Cmd, r runRequest, flooded <-chan 
 			writable = append(writable, tmp)
 			_ = unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0) // the right to mount stays with the runner
 		}
-		err := confineThread(writable)
+		err := confineThread(writable, r.Devices)
 		begin := time.Now()
 		if err == nil {
 			err = cmd.Start()

@@ -46,8 +46,9 @@ type Command struct {
 	Env            []string // added to ours
 	Limits         Usage
 	Core           Core
-	FixedAddresses bool // no address randomisation, where FixesAddresses
-	OwnTmp         bool // it may write in /tmp, which is then its own. That needs user namespaces
+	FixedAddresses bool     // no address randomisation, where FixesAddresses
+	OwnTmp         bool     // it may write in /tmp, which is then its own. That needs user namespaces
+	Devices        []string // patterns of more files and folders in which it may write to what is there
 }
 
 type runRequest struct {

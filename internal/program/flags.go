@@ -71,6 +71,6 @@ func flagsFor(language Language, flags []string) []string {
 		if !strings.HasPrefix(strings.TrimLeft(flag, "-"), "std=") {
 			return false
 		}
-		return language > CXX || strings.Contains(flag, "++") != (language == CXX)
+		return language > CUDA || strings.Contains(flag, "++") != (language == CXX || language == CUDA)
 	})
 }

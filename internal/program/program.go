@@ -16,6 +16,7 @@ import (
 
 	"github.com/passtune/passtune/internal/cmdline"
 	"github.com/passtune/passtune/internal/ir"
+	"github.com/passtune/passtune/internal/platform"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/project"
 	"github.com/passtune/passtune/internal/toolchain"
@@ -28,6 +29,8 @@ type Language int
 const (
 	C Language = iota
 	CXX
+	OpenCL
+	CUDA
 	IR
 	Assembly
 	Object
@@ -36,6 +39,7 @@ const (
 var languages = map[string]Language{
 	".c": C, ".i": C,
 	".cc": CXX, ".cpp": CXX, ".cxx": CXX, ".c++": CXX, ".C": CXX, ".ii": CXX,
+	".cl": OpenCL, ".cu": CUDA,
 	".ll": IR, ".bc": IR,
 	".s": Assembly, ".S": Assembly,
 	".o": Object, ".a": Object,
@@ -44,6 +48,7 @@ var languages = map[string]Language{
 // Spec is a program as the user gives it. Paths are relative to the current folder.
 type Spec struct {
 	Files, Harness, Flags []string
+	Target                platform.Spec
 	// For a project:
 	Build, Executable string
 	Database          string // the text of the compile_commands.json that Files names
@@ -76,41 +81,51 @@ type Source struct {
 
 // Program is the user's code.
 type Program struct {
-	Dir     string
-	Sources []Source // tuned
-	Harness []Source // built once and linked
-	Flags   []string // for IR, and for the link
-	Machine toolchain.Machine
-	Epoch   int64         // the time that __DATE__ and __TIME__ show, so that builds repeat; 0 for the present
-	Plan    *project.Plan // nil unless it is a project
-	Notes   []string
+	Dir      string
+	Sources  []Source // tuned
+	Harness  []Source // built once and linked
+	Support  []Source // likewise: start-up code, and the target's own
+	Flags    []string // for IR, and for the link
+	Platform platform.Platform
+	Machine  toolchain.Machine
+	Epoch    int64         // the time that __DATE__ and __TIME__ show, so that builds repeat; 0 for the present
+	Plan     *project.Plan // nil unless it is a project
+	Notes    []string
 }
 
-func here() (*Program, error) {
+// Open describes a program. For a project, it runs the user's build or reads its database.
+func Open(ctx context.Context, tc *toolchain.Toolchain, spec Spec, scratch *proc.Scratch) (*Program, error) {
 	dir, err := os.Getwd()
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
-	return &Program{Dir: dir}, err
-}
-
-// Load checks a spec of files and describes the program.
-func Load(ctx context.Context, tc *toolchain.Toolchain, spec Spec) (*Program, error) {
-	p, err := here()
 	if err != nil {
 		return nil, err
 	}
+	spec.Target.OwnBuild = spec.IsProject()
+	ready, err := platform.Open(ctx, tc, spec.Target, spec.Flags, scratch)
+	if err != nil {
+		return nil, err
+	}
+	p := &Program{Dir: dir, Platform: *ready}
+	if spec.IsProject() {
+		return p.openProject(ctx, tc, spec, scratch)
+	}
+	return p.openFiles(ctx, tc, spec)
+}
+
+func (p *Program) openFiles(ctx context.Context, tc *toolchain.Toolchain, spec Spec) (*Program, error) {
 	flags, err := cleanFlags(spec.Flags)
 	if err != nil {
 		return nil, err
 	}
-	flags = append(flags, tc.Lenient()...) // one list serves compiles and the link
+	flags = slices.Concat(p.Platform.Flags, flags, tc.Lenient()) // one list serves compiles and the link
 	p.Flags = flagsFor(IR, flags)
 	if p.Machine, err = tc.Machine(ctx, "", p.Flags); err != nil {
 		return nil, fmt.Errorf("%s does not take the flags after --:\n%w", filepath.Base(tc.Compiler()), err)
 	}
 	seen := map[string]bool{}
-	for i, path := range slices.Concat(spec.Files, spec.Harness) {
+	for i, path := range slices.Concat(spec.Files, spec.Harness, spec.Target.Startup) {
 		tuned := i < len(spec.Files)
 		s, err := p.load(ctx, tc, path, tuned)
 		if err != nil {
@@ -121,11 +136,22 @@ func Load(ctx context.Context, tc *toolchain.Toolchain, spec Spec) (*Program, er
 		}
 		seen[s.Path] = true
 		s.Name, s.File, s.Flags, s.IRFlags, s.Machine = s.Path, cmdline.Abs(p.Dir, s.Path), flagsFor(s.Language, flags), p.Flags, p.Machine
-		if tuned {
-			p.Sources = append(p.Sources, s)
-		} else {
-			p.Harness = append(p.Harness, s)
+		if s.Language == OpenCL || s.Language == CUDA {
+			if s.Flags, err = p.Platform.KernelFlags(s.Language == CUDA, s.Flags); err != nil {
+				return nil, err
+			}
 		}
+		switch {
+		case tuned:
+			p.Sources = append(p.Sources, s)
+		case i < len(spec.Files)+len(spec.Harness):
+			p.Harness = append(p.Harness, s)
+		default:
+			p.Support = append(p.Support, s)
+		}
+	}
+	for _, path := range p.Platform.Support {
+		p.Support = append(p.Support, Source{Path: path, Language: C, Flags: slices.Concat(flagsFor(Assembly, flags), p.Platform.SupportFlags())})
 	}
 	return p, nil
 }
@@ -140,8 +166,11 @@ func (p *Program) load(ctx context.Context, tc *toolchain.Toolchain, path string
 	language, known := languages[filepath.Ext(path)]
 	if !known || info.IsDir() || tuned && language > IR {
 		endings := slices.DeleteFunc(slices.Sorted(maps.Keys(languages)), func(e string) bool { return languages[e] > IR })
-		return Source{}, fmt.Errorf("%s is not C, C++ or LLVM IR: its name must end in one of %s.\nAssembly, objects and archives go with --harness",
+		return Source{}, fmt.Errorf("%s is not C, C++ or LLVM IR, nor a GPU's kernels: its name must end in one of %s.\nAssembly, objects and archives go with --harness",
 			path, strings.Join(endings, " "))
+	}
+	if (language == OpenCL || language == CUDA) && !p.Platform.GPU {
+		return Source{}, fmt.Errorf("%s holds kernels for a GPU; add --target nvptx", path)
 	}
 	p.Epoch = max(p.Epoch, info.ModTime().Unix())
 	s := Source{Path: filepath.Clean(path), Language: language}
@@ -161,7 +190,7 @@ func (p *Program) load(ctx context.Context, tc *toolchain.Toolchain, path string
 	}
 	module := ir.Parse(text)
 	if module.Triple != "" && toolchain.Arch(module.Triple) != toolchain.Arch(p.Machine.Triple) {
-		return Source{}, fmt.Errorf("%s was made for %s, not for %s.\nTo tune its size, add: --no-run -- --target=%[2]s", path, module.Triple, p.Machine.Triple)
+		return Source{}, fmt.Errorf("%s was made for %s, not for %s.\nChoose its machine with --target or, to tune its size unchecked, add: --no-run -- --target=%[2]s", path, module.Triple, p.Machine.Triple)
 	}
 	s.FromO0 = tuned && module.FromO0()
 	for _, f := range module.Functions {

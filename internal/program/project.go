@@ -19,14 +19,7 @@ import (
 // IsProject reports whether the program comes from the user's own build.
 func (spec Spec) IsProject() bool { return spec.Build != "" || spec.Database != "" }
 
-// Open describes a program. For a project, it runs the user's build or reads its database.
-func Open(ctx context.Context, tc *toolchain.Toolchain, spec Spec, scratch *proc.Scratch) (p *Program, err error) {
-	if !spec.IsProject() {
-		return Load(ctx, tc, spec)
-	}
-	if p, err = here(); err != nil {
-		return nil, err
-	}
+func (p *Program) openProject(ctx context.Context, tc *toolchain.Toolchain, spec Spec, scratch *proc.Scratch) (_ *Program, err error) {
 	if spec.Build != "" {
 		err = p.observe(ctx, tc, spec, scratch)
 	} else if p.Plan, err = project.ReadDatabase(spec.Database, cmdline.Abs(p.Dir, filepath.Dir(spec.Files[0])), tc.Compiler()); err != nil {

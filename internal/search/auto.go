@@ -52,7 +52,7 @@ const patience = 250
 func newAuto(setup Setup) Strategy {
 	if setup.Noise > 0 {
 		return newGenerations(setup)
-	} else if setup.Objective.Static && !setup.Objective.Maximise && len(setup.Functions) > 0 {
+	} else if setup.Objective.Additive && !setup.Objective.Maximise && len(setup.Functions) > 0 {
 		return newLayers(setup)
 	}
 	return newClimb(setup, newMoves(setup))
@@ -69,6 +69,9 @@ func newClimb(setup Setup, m *moves) *auto {
 			a.urgent = slices.Insert(a.urgent, 1, &point{recipe: usual, role: start})
 		}
 	}
+	if m.fast {
+		a.addSpeedStarts()
+	}
 	for _, r := range slices.Backward(setup.Seeds) {
 		a.urgent = slices.Insert(a.urgent, 0, &point{recipe: m.adopt(r), role: start})
 	}
@@ -76,6 +79,29 @@ func newClimb(setup Setup, m *moves) *auto {
 	a.best = &point{recipe: a.present.recipe, result: Result{Score: metric.Worst}}
 	a.settled = a.best
 	return a
+}
+
+// addSpeedStarts adds the large levers and, where size counts too, each level with its cold functions small.
+func (a *auto) addSpeedStarts() {
+	add := func(r recipe.Recipe, edits ...edit) {
+		for _, e := range edits {
+			if edited, ok := e.on(r); ok {
+				r = edited
+			}
+		}
+		if a.isNew(r) {
+			a.urgent = append(a.urgent, &point{recipe: r, role: start})
+		}
+	}
+	for _, p := range a.urgent {
+		a.isNew(p.recipe)
+	}
+	add(a.present.recipe, a.moves.levers(a.present.recipe)...)
+	for i := 0; i < len(a.Starts) && a.Tight && len(a.Focus) == 0; i++ {
+		for _, hot := range [][]string{a.Hot.Treated, hotNames(a.Functions, 0.15)} {
+			add(a.moves.prepare(a.Starts[i]), a.moves.coldSmall(hot))
+		}
+	}
 }
 
 // starting reports whether some start is still to be proposed.

@@ -19,7 +19,7 @@ import (
 // sizes which add up, and nothing else to measure.
 func (s *study) byFiles() bool {
 	return s.eval.IsProject() && !s.eval.Program.UsesLTO() && s.Objective.String() == metric.Size.Name && len(s.Others) == 0 &&
-		!s.shown.Noisy() && !s.shown.OfResilience() && s.Strategy.Enumerate == nil
+		len(s.shown.Metrics()) == 1 && s.Strategy.Enumerate == nil
 }
 
 // A search of some files needs this many times as long as they take to compile: for its set-up,

@@ -136,7 +136,7 @@ func (s *study) clean(ctx context.Context, c store.Candidate) (store.Candidate, 
 	}
 	queue := s.eval.NewQueue(limited, goal, cleaningWindow)
 	defer queue.Close()
-	cleaner := search.NewCleaner(c.Recipe, !s.Objective.Exact)
+	cleaner := search.NewCleaner(c.Recipe, s.Objective.ForSpeed())
 	for trials := 0; ; trials++ {
 		if s.Evaluations > 0 && trials > cleaningTrials*(2+s.Evaluations) {
 			s.ledger.CleaningCut = true

@@ -20,23 +20,23 @@ import (
 )
 
 // usesLevers reports whether the search is for speed, with more than pass order.
-func (s *study) usesLevers() bool { return !s.Objective.Exact && s.hasLevers() }
+func (s *study) usesLevers() bool { return s.Objective.ForSpeed() && s.hasLevers() }
 
 func (s *study) hasLevers() bool { return !s.OrderOnly && s.eval.Toolchain.GCC == "" }
 
 // needsHot reports whether the strategy asks where the time goes.
 func (s *study) needsHot() bool {
-	return s.usesLevers() || !s.Eval.NoRun && s.Scope != Module && (s.Strategy.WantsLoops || s.goal.Timed() || !s.Objective.Static)
+	return !s.Eval.NoRun && (s.usesLevers() || s.Scope != Module && (s.Strategy.WantsLoops || s.goal.ForSpeed() || !s.Objective.Static))
 }
 
 func (s *study) anyUsesLevers() bool {
-	return s.hasLevers() && slices.ContainsFunc(s.Objectives(), func(o metric.Objective) bool { return !o.Exact })
+	return s.hasLevers() && slices.ContainsFunc(s.Objectives(), metric.Objective.ForSpeed)
 }
 
 // addProfiled gathers profiles, unless the record has them, and adds the standard
 // builds that use them.
 func (s *study) addProfiled(ctx context.Context, resumed bool) (err error) {
-	if s.anyUsesLevers() && !s.NoProfile && !resumed {
+	if s.anyUsesLevers() && !s.NoProfile && !resumed && s.eval.CanGather() {
 		s.phase("gathering a profile")
 		levels := []string{"O3", "O2"}
 		if s.pace == eval.Hurried {
@@ -84,9 +84,12 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 	}
 	when := recipe.Conditions{Aim: recipe.Small, Unchecked: s.coverage.Unchecked, OrderOnly: s.OrderOnly, Resilient: s.goal.OfResilience(), Pool: s.Pool}
 	when.FreeFrame = !slices.Contains(s.eval.Program.Flags, "-fomit-frame-pointer") && !slices.ContainsFunc(s.coverage.Modules, func(m ir.Module) bool { return !m.FreeFrame() })
-	when.IROnly = !s.goal.Timed() && !s.goal.Has(metric.Size)
+	when.IROnly = !slices.ContainsFunc(s.goal.Metrics(), func(m metric.Metric) bool { return m.Timed || !m.OfResilience() })
 	if !s.Objective.Exact {
-		when.Aim, s.search.Noise, s.search.Hot = recipe.Fast, race.Margin, s.inScope()
+		s.search.Noise = race.Margin
+	}
+	if s.Objective.ForSpeed() {
+		when.Aim, s.search.Hot = recipe.Fast, s.inScope()
 		when.Spare = s.sparesOthers()
 		ranks := s.goal.Rank(s.setup.Baselines)
 		rank := func(r recipe.Recipe) int { return slices.Index(append(ranks, r.StandardName()), r.StandardName()) }
@@ -135,7 +138,7 @@ func (s *study) fitSeeds() (fitted []recipe.Recipe) {
 
 // isTight reports whether hot and cold functions should go different ways.
 func (s *study) isTight() bool {
-	return s.goal.Has(metric.Size) && s.goal.Timed() && !s.OrderOnly && s.Scope != Module
+	return slices.ContainsFunc(s.goal.Metrics(), func(m metric.Metric) bool { return m.Additive }) && s.goal.ForSpeed() && !s.OrderOnly && s.Scope != Module
 }
 
 // sparesOthers reports whether the tuned code has time outside --function, which a

@@ -50,7 +50,7 @@ func (s *study) replay() (strategy search.Strategy, open []asked, err error) {
 	}
 	if !inStep { // another release of passtune made the record: go on from its best
 		starts := s.search.Starts
-		if n := len(s.ledger.stairs); n > 0 && s.Objective.Exact { // a search for speed needs the levels' own stages
+		if n := len(s.ledger.stairs); n > 0 && !s.Objective.ForSpeed() { // a search for speed needs the levels' own stages
 			starts = slices.Insert(slices.Clone(starts), 0, s.ledger.stairs[n-1].Recipe)
 		}
 		_ = strategy.Close()

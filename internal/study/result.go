@@ -188,8 +188,10 @@ func (s *study) result(w winner, complete bool) *Result {
 	for _, l := range s.Limits {
 		r.Limits = append(r.Limits, l.Text)
 	}
-	for _, m := range append(s.shown.Metrics(), metric.Size) {
-		r.Units[m.Name] = m.Unit
+	for _, m := range append([]metric.Metric{metric.Size, metric.Code, metric.Registers}, s.shown.Metrics()...) {
+		if _, measured := w.Values[m.Name]; measured || s.shown.Has(m) {
+			r.Units[m.Name] = m.Unit
+		}
 	}
 	for _, name := range eval.StandardNames() {
 		if b := s.baselines[name]; b != nil && b.Stopped {

@@ -160,7 +160,7 @@ func Tune(ctx context.Context, config Config, show func(Progress)) (result *Resu
 
 	s.phase(config.firstPhase())
 	s.Eval.Program.Record = ReadBuild(s.folder.Path)
-	config.Eval.Program, config.Eval.OnlyHot = s.Eval.Program, !s.Shown().Has(metric.Size)
+	config.Eval.Program, config.Eval.OnlyHot = s.Eval.Program, !slices.ContainsFunc(s.Shown().Metrics(), func(m metric.Metric) bool { return m.Static })
 	go func() { _, _ = tc.Catalogue(ctx) }() // on the cores that one build leaves idle
 	config.Eval.Exclude, config.Eval.Compared = cmp.Or(config.Eval.Exclude, s.folder.Path), true
 	if s.eval, err = eval.Open(ctx, tc, config.Eval); err == nil {

@@ -1,8 +1,9 @@
 // Package target turns tuned code into something that runs: it builds the
-// harness and links, or links as a project's own build does. It also reads object files. The host is the only target.
+// harness and links, or links as a project's own build does. It also reads object files.
 package target
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ import (
 	"github.com/passtune/passtune/internal/toolchain"
 )
 
-// Host links programs for this machine.
+// Host links programs, for this machine or for another.
 type Host struct {
 	tc       *toolchain.Toolchain
 	program  *program.Program
@@ -48,7 +49,10 @@ func NewHost(ctx context.Context, tc *toolchain.Toolchain, p *program.Program, s
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{tc: tc, program: p, dir: dir, cxx: p.Has(program.CXX) || sample.needsCXX(), paddings: memo.New[string](1<<20, nil)}
+	h := &Host{tc: tc, program: p, dir: dir, paddings: memo.New[string](1<<20, nil)}
+	if p.Platform.GPU {
+		return h, nil
+	}
 	g, building := errgroup.WithContext(ctx)
 	g.SetLimit(jobs)
 	for _, args := range h.HarnessCommands(dir) {
@@ -62,12 +66,13 @@ func NewHost(ctx context.Context, tc *toolchain.Toolchain, p *program.Program, s
 	} else if err != nil {
 		return nil, err
 	}
+	undefined := sample.undefined()
 	for _, path := range h.harnessObjects(dir) {
 		if data, err := os.ReadFile(path); err == nil {
-			object, err := ReadObject(data) // fails on an archive
-			h.cxx = h.cxx || err == nil && object.needsCXX()
+			undefined = append(undefined, Join([][]byte{data}).undefined()...)
 		}
 	}
+	h.cxx = !p.Platform.Bare && (p.Has(program.CXX) || slices.ContainsFunc(undefined, cxxSymbol.MatchString))
 	if h.linker = h.LinkCommand([]string{inputPlaceholder}, dir, outputPlaceholder); tc.GCC == "" {
 		h.linker, err = toolchain.Expand(ctx, "", h.linker)
 	}
@@ -78,17 +83,19 @@ func NewHost(ctx context.Context, tc *toolchain.Toolchain, p *program.Program, s
 func (h *Host) HarnessCommands(dir string) [][]string {
 	var commands [][]string
 	for i, object := range h.harnessObjects(dir) {
-		if s := h.program.Harness[i]; s.Language != program.Object {
-			commands = append(commands, slices.Concat([]string{h.tc.Compiler()}, s.Flags, []string{"-O2", "-c", s.Path, "-o", object}))
+		if s := h.untuned()[i]; s.Language != program.Object {
+			commands = append(commands, slices.Concat([]string{h.tc.Compiler(), "-O2"}, s.Flags, []string{"-c", s.Path, "-o", object}))
 		}
 	}
 	return commands
 }
 
+func (h *Host) untuned() []program.Source { return slices.Concat(h.program.Harness, h.program.Support) }
+
 func (h *Host) harnessObjects(dir string) []string {
-	objects := make([]string, len(h.program.Harness))
-	for i, s := range h.program.Harness {
-		objects[i] = filepath.Join(dir, fmt.Sprintf("harness-%d.o", i))
+	objects := make([]string, len(h.untuned()))
+	for i, s := range h.untuned() {
+		objects[i] = filepath.Join(cmp.Or(dir, h.dir), fmt.Sprintf("harness-%d.o", i))
 		if s.Language == program.Object {
 			objects[i] = s.Path
 		}
@@ -97,23 +104,28 @@ func (h *Host) harnessObjects(dir string) []string {
 }
 
 // LinkCommand returns the clang command that links objects with the harness in
-// harnessDir. The objects come first, so that their copy of an inline function
+// harnessDir, by default the one that has been built. The objects come first, so that their copy of an inline function
 // is the one that runs.
 func (h *Host) LinkCommand(objects []string, harnessDir, output string) []string {
+	if h.program.Platform.GPU { // the driver takes PTX as it is
+		return []string{"cp", objects[0], output}
+	}
 	args := []string{h.tc.Compiler()}
 	if h.cxx && h.tc.GCC != "" {
 		args[0] = h.tc.CXX()
 	} else if h.cxx {
 		args = append(args, "--driver-mode=g++")
 	}
-	if h.tc.LLD {
+	if h.tc.LLD && !h.program.Platform.OwnLinker {
 		args = append(args, "-fuse-ld=lld")
 	}
-	return slices.Concat(args, objects, h.harnessObjects(harnessDir), h.program.Flags, []string{"-o", output})
+	return slices.Concat(args, objects, h.harnessObjects(harnessDir), h.program.Flags, h.program.Platform.Link, []string{"-o", output})
 }
 
 // UsesLLD reports whether the linker is lld, which the user's flags may overrule.
-func (h *Host) UsesLLD() bool { return strings.Contains(filepath.Base(h.linker[0]), "lld") }
+func (h *Host) UsesLLD() bool {
+	return len(h.linker) > 0 && strings.Contains(filepath.Base(h.linker[0]), "lld")
+}
 
 // Inputs is what a link takes, beside the harness.
 type Inputs struct {
@@ -149,6 +161,8 @@ func (h *Host) Place(dir string, object Object) ([]string, error) {
 func (h *Host) Link(ctx context.Context, output string, in Inputs) error {
 	if h.program.Plan != nil {
 		return h.linkProject(ctx, output, in)
+	} else if h.program.Platform.GPU {
+		return os.Link(in.Code[0], output)
 	}
 	args := slices.DeleteFunc(slices.Clone(h.linker), func(arg string) bool { return in.Unstripped && project.Strips(arg) })
 	args[slices.Index(args, outputPlaceholder)] = output

@@ -17,7 +17,7 @@ const LayoutCycle = 4
 // InLayout returns tuned code between paddings, one that moves it and one that moves
 // the harness. Layout 0 has none: it is that of the delivered program.
 func (h *Host) InLayout(ctx context.Context, code []string, layout int) (Inputs, error) {
-	if layout == 0 {
+	if layout == 0 || !h.program.Platform.IsHost() { // elsewhere there is no cache, or no room
 		return Inputs{Code: code}, nil
 	}
 	before, err := h.padding(ctx, layout)

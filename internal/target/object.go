@@ -129,11 +129,14 @@ func (o Object) Exported() []string {
 	return names
 }
 
+// cxxSymbol matches what only the C++ run-time library defines.
 var cxxSymbol = regexp.MustCompile(`^(_Z|__gxx_|__cxa_(throw|begin_catch|guard_|pure_virtual))`)
 
-// needsCXX reports whether the object refers to the C++ run-time library.
-func (o Object) needsCXX() bool {
-	return slices.ContainsFunc(o.symbols(), func(s elf.Symbol) bool {
-		return s.Section == elf.SHN_UNDEF && cxxSymbol.MatchString(s.Name)
-	})
+func (o Object) undefined() (names []string) {
+	for _, s := range o.symbols() {
+		if s.Section == elf.SHN_UNDEF {
+			names = append(names, s.Name)
+		}
+	}
+	return names
 }

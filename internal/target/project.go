@@ -125,10 +125,14 @@ func (h *Host) linkProject(ctx context.Context, output string, in Inputs) error 
 	return nil
 }
 
-// Image reads a linked program, with the project's shared libraries beside it.
+// Image reads a linked program, with a project's shared libraries beside it.
 func (h *Host) Image(program string) (Object, error) {
 	var files [][]byte
-	for _, name := range append(h.program.Plan.Libraries(), filepath.Base(program)) {
+	names := []string{filepath.Base(program)}
+	if h.program.Plan != nil {
+		names = append(h.program.Plan.Libraries(), names...)
+	}
+	for _, name := range names {
 		data, err := os.ReadFile(filepath.Join(filepath.Dir(program), name))
 		if err != nil {
 			return Object{}, err

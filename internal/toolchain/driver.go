@@ -71,6 +71,9 @@ func Arch(triple string) string {
 	return arch
 }
 
+// StackSizes is the option that has the code generator list each function's frame.
+const StackSizes = "-stack-size-section"
+
 // The flags of clang -cc1 that set up a target machine, and their twins in llc.
 // A twin that ends in = takes the flag's value.
 var (
@@ -88,6 +91,7 @@ var (
 		"-fno-unique-section-names": "-unique-section-names=false",
 		"-fno-use-init-array":       "-use-ctors",
 		"-femulated-tls":            "-emulated-tls",
+		"-fstack-size-section":      StackSizes,
 		"-ffp-contract=fast":        "-fp-contract=fast",
 	}
 )

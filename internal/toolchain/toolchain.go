@@ -210,6 +210,12 @@ func sharedLibrary(opt string) string {
 	return ""
 }
 
+// Program returns the path of a program on $PATH, or at a path.
+func Program(name string) (string, bool) {
+	path, err := exec.LookPath(name)
+	return path, err == nil
+}
+
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()

@@ -16,7 +16,8 @@ type result struct {
 	proc.Outcome
 	files   [][]byte // as Spec.Outputs; nil for one that was not written
 	figures metric.Values
-	trace   []byte // what it left at Set.TracePath
+	report  metric.Values // of its launcher
+	trace   []byte        // what it left at Set.TracePath
 }
 
 func (r result) equals(other result) bool {
@@ -31,7 +32,15 @@ func (s *Set) execute(ctx context.Context, sl *slot, w *Workload, program string
 }
 
 func (s *Set) executeAsIs(ctx context.Context, sl *slot, w *Workload, program string) (result, error) {
-	outcome, err := s.shell(ctx, sl, strings.ReplaceAll(w.Command, Placeholder, program), w.limits)
+	word, err := s.launchable(ctx, sl, program)
+	if err != nil {
+		return result{}, err
+	}
+	if s.spec.Exclusive {
+		s.board.Lock()
+		defer s.board.Unlock()
+	}
+	outcome, err := s.shell(ctx, sl, strings.ReplaceAll(w.Command, Placeholder, word), w.limits)
 	if err != nil {
 		return result{}, err
 	}
@@ -48,9 +57,9 @@ func (s *Set) collect(sl *slot, program string, outcome proc.Outcome) result {
 		if !bytes.Contains(data, []byte(s.scratch.Dir)) {
 			return data
 		}
-		return []byte(strings.NewReplacer(program, Placeholder, sl.root(), "", sl.temp(), "$TMPDIR").Replace(string(data)))
+		return []byte(strings.NewReplacer(program, Placeholder, sl.launchDir()+"/program", Placeholder, sl.root(), "", sl.temp(), "$TMPDIR").Replace(string(data)))
 	}
-	r := result{Outcome: outcome, files: make([][]byte, len(s.outputs)), figures: metric.Values{}}
+	r := result{Outcome: outcome, files: make([][]byte, len(s.outputs)), figures: metric.Values{}, report: sl.report()}
 	r.Stdout, r.Stderr = anonymous(r.Stdout), anonymous(r.Stderr)
 	if r.TimedOut || r.Exceeded != "" {
 		return r
@@ -77,5 +86,5 @@ func (s *Set) collect(sl *slot, program string, outcome proc.Outcome) result {
 }
 
 func (s *Set) shell(ctx context.Context, sl *slot, command string, limits proc.Usage) (proc.Outcome, error) {
-	return sl.Run(ctx, proc.Command{Dir: sl.at(s.dir), Text: command, Env: []string{"TMPDIR=" + sl.temp()}, Limits: sl.within(limits), Core: sl.core, OwnTmp: s.ownTmp})
+	return sl.Run(ctx, proc.Command{Dir: sl.at(s.dir), Text: command, Env: []string{"TMPDIR=" + sl.temp()}, Limits: sl.within(limits), Core: sl.core, OwnTmp: s.ownTmp, Devices: s.spec.Devices})
 }

@@ -22,6 +22,11 @@ func (s *Set) judge(ctx context.Context, sl *slot, w *Workload, got result) erro
 			return failure.New(failure.WrongOutput, "the figure %s is missing from the output of %q", name, w.Command)
 		}
 	}
+	for _, name := range w.reports {
+		if _, ok := got.report[name]; !ok {
+			return failure.New(failure.RunCrash, "%q ended before its target had reported %s", w.Command, name)
+		}
+	}
 	d, err := s.differ(ctx, sl, w, got)
 	if d != nil {
 		return &wrongOutput{failure.New(failure.WrongOutput, "%q:\n%s", w.Command, d.show("expected", "got")), w, d}

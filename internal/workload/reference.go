@@ -60,7 +60,7 @@ func (s *Set) calibrate(ctx context.Context, sl *slot, w *Workload, reference st
 		s.tryOwnTmp(ctx, sl, w, reference)
 	}
 	s.began = time.Now()
-	w.prints = slices.Sorted(maps.Keys(w.expected.figures))
+	w.prints, w.reports = slices.Sorted(maps.Keys(w.expected.figures)), slices.Sorted(maps.Keys(w.expected.report))
 	hidden := map[string]bool{s.exclude: true}
 	changed, _ := sl.changes()
 	for _, path := range changed {
@@ -131,8 +131,9 @@ func (s *Set) sabotage(ctx context.Context, sl *slot, w *Workload) error {
 	}
 	trial := *w // its needs say nothing of what w needs
 	trial.limits.Wall = 2*w.peak.Wall + time.Second
+	sl.launch = nil
 	got, err := s.execute(ctx, sl, &trial, broken)
-	if err != nil {
+	if sl.launch, trial.reports = s.spec.Launch, nil; err != nil {
 		return err
 	}
 	_, notStarted := os.Stat(witness)
@@ -170,9 +171,13 @@ func (s *Set) explainFailure(f *failure.Failure, r result) error {
 	advice := fmt.Sprintf("Workloads run in a scratch folder: name what they read with --input, and have them write by relative path.\n"+
 		"If that status is right, give --exit-status %d.", r.Status)
 	switch {
+	case f.Class == failure.RunCrash && s.spec.Launch != nil:
+		advice = "The program faults on the target in the standard build. It may be out of memory or stack, or use hardware that the simulator lacks."
 	case f.Class == failure.RunCrash:
 		advice = "The program crashes in the standard build. If it does not in this folder, name what it reads with --input.\n" +
 			"It can write only by relative path, in $TMPDIR and, where there are user namespaces, in /tmp."
+	case r.Status == launchFailed && s.spec.Launch != nil:
+		advice = "The target could not start it."
 	case r.Status == 126 || r.Status == 127:
 		advice = "sh could not start a command. The program runs from a scratch folder, so a shared library of yours needs an absolute rpath."
 	case f.Class == failure.RunTimeout:

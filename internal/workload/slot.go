@@ -24,6 +24,7 @@ type slot struct {
 	inputs *snapshot
 	intact map[string]stamp // of each copied input, as it was made
 	// For the next run.
+	launch    Launcher
 	core      proc.Core
 	allowance time.Duration // 0: only the workload's own limit
 }
@@ -48,7 +49,7 @@ func stampOf(info fs.FileInfo) stamp {
 
 func (s *Set) newSlot() (*slot, error) {
 	sandbox, err := proc.NewSandbox(s.scratch)
-	return &slot{Sandbox: sandbox, inputs: s.inputs, intact: map[string]stamp{}}, err
+	return &slot{Sandbox: sandbox, launch: s.spec.Launch, inputs: s.inputs, intact: map[string]stamp{}}, err
 }
 
 func (sl *slot) root() string { return filepath.Join(sl.Dir, "root") }

@@ -3,6 +3,7 @@ package workload
 import (
 	"context"
 	"errors"
+	"maps"
 	"path/filepath"
 	"time"
 
@@ -43,9 +44,10 @@ func (s *Set) Time(ctx context.Context, program string, t Timing) (values metric
 		if got.figures[metric.Time.Name] = w.timeOf(got).Seconds(); t.Clock != nil {
 			got.figures[metric.Time.Name] = t.Clock(got.trace).Seconds()
 		}
-		for _, name := range append([]string{metric.Time.Name}, w.prints...) {
-			values[name] += got.figures[name]
-			values[metric.Metric{Name: name}.Of(i+1).Name] = got.figures[name]
+		maps.Copy(got.report, got.figures)
+		for name, value := range got.report {
+			values[name] += value
+			values[metric.Metric{Name: name}.Of(i+1).Name] = value
 		}
 	}
 	return values, took, nil

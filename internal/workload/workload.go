@@ -6,6 +6,7 @@ package workload
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -40,6 +41,11 @@ type Spec struct {
 	ExitStatus              int
 	Figures                 []metric.Figure
 	Timeout                 time.Duration // of a run of the reference
+
+	// What the target and the metrics call for.
+	Launch    Launcher // nil: programs just start
+	Exclusive bool     // one run at a time, as on a board
+	Devices   []string // patterns of the files outside their folder that runs may write to
 }
 
 // Validate finds what is wrong with the spec on its face.
@@ -80,6 +86,7 @@ type Workload struct {
 	wallTime bool          // it has threads, or waits, so CPU time is not its time
 	pinning  pinning
 	prints   []string // the figures that it prints
+	reports  []string // those that its launcher does
 	strays   []string // files that it writes and that are not judged
 }
 
@@ -102,6 +109,7 @@ type Set struct {
 	ownTmp  bool      // a workload insists on writing in /tmp
 	began   time.Time // when the last expected result was taken
 	peaks   sync.Mutex
+	board   sync.Mutex // for Spec.Exclusive
 }
 
 // NewSet copies the inputs of a valid spec, to run up to jobs workloads at once
@@ -129,6 +137,9 @@ func NewSet(spec Spec, dir, exclude string, scratch *proc.Scratch, jobs int) (*S
 	}
 	var err error
 	if s.inputs, err = takeSnapshot(scratch, dir, exclude, spec.Inputs, commands, s.outputs); err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(s.starter(), []byte(starter), 0o700); err != nil {
 		return nil, err
 	}
 	for range jobs {

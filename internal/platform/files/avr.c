@@ -1,0 +1,21 @@
+/* avr-libc's standard streams and exit. The simulator steps in at passtune_host. */
+#include <stdio.h>
+
+enum { ARGUMENTS, GET, PUT, COMPLAIN };
+
+__attribute__((naked, noinline)) int passtune_host(int operation, int value) { __asm__("ret"); }
+
+static int get(FILE *file) {
+  int c = passtune_host(GET, 0);
+  return c < 0 ? _FDEV_EOF : c;
+}
+
+static int put(char c, FILE *file) { return passtune_host(file == stderr ? COMPLAIN : PUT, c), 0; }
+
+__attribute__((constructor)) static void open_streams(void) {
+  static FILE console = FDEV_SETUP_STREAM(put, get, _FDEV_SETUP_RW), errors = FDEV_SETUP_STREAM(put, 0, _FDEV_SETUP_WRITE);
+  stdin = stdout = &console;
+  stderr = &errors;
+}
+
+void passtune_arguments(char *text, unsigned room) { passtune_host(ARGUMENTS, (int)text); }
