@@ -33,7 +33,7 @@ func (b *Builder) fingerprint(ctx context.Context, s program.Source, u recipe.Un
 
 // Pinned returns r with a list of the files that it is for. Those that it lists already stay as they are.
 func (b *Builder) Pinned(ctx context.Context, r recipe.Recipe) (recipe.Recipe, error) {
-	if r.Link != recipe.Separate || b.program.Has(program.IR) {
+	if r.Link != recipe.Separate || b.program.Has(program.IR) || b.tc.Driver != nil || b.program.Platform.GPU {
 		return r, nil
 	}
 	r = r.Compact()

@@ -40,9 +40,13 @@ const ltoProgram = "lto"
 func (b *Builder) commands(link recipe.Link, units []unit, host *target.Host, dir, output string) []command {
 	var all []command
 	objects := make([]string, len(units))
+	if t := units[0].threading; t != (recipe.Threading{}) {
+		objects = append(objects, filepath.Join(dir, "threads.o"))
+		all = b.threadCommands(t, dir, objects[len(units)])
+	}
 	for i, u := range units {
 		stem := filepath.Join(dir, fmt.Sprint("unit-", i))
-		if objects[i] = stem + ".o"; len(units) == 1 && link != recipe.LTO {
+		if objects[i] = stem + ".o"; len(objects) == 1 && link != recipe.LTO {
 			objects[i] = output
 		}
 		all = append(all, b.unitCommands(link, u, stem, objects[i])...)
@@ -59,21 +63,30 @@ func (b *Builder) commands(link recipe.Link, units []unit, host *target.Host, di
 			args = append(args, "-Wl,--unresolved-symbols=ignore-all") // a probe's, which come at the real link
 		}
 		return append(all, command{phase: linking, args: args})
-	case len(units) > 1:
+	case len(objects) > 1:
 		return append(all, b.combineCommand(objects, output))
 	}
 	return all
 }
 
-func (b *Builder) unitCommands(link recipe.Link, u unit, stem, output string) []command {
-	if link == recipe.LTO {
+func (b *Builder) unitCommands(link recipe.Link, u unit, stem, output string) (all []command) {
+	for _, args := range u.driven {
+		c := command{phase: compiling}
+		for _, arg := range args {
+			c.args = append(c.args, strings.ReplaceAll(arg, drivenObject, output))
+		}
+		all = append(all, c)
+	}
+	if all != nil {
+		return all
+	} else if link == recipe.LTO {
 		u.flags = append(slices.Clip(u.flags), "-flto")
 	}
 	if s := u.sources[0]; len(u.stages)+len(s.edits) == 0 && link != recipe.Merge {
 		return b.compileCommands(s, u.level, slices.Concat(u.flags, b.codegenFlags(u)), stem, output)
 	}
 	bitcode := stem + ".bc"
-	all := b.frontCommands(u.module, stem, bitcode)
+	all = b.frontCommands(u.module, stem, bitcode)
 	for _, s := range u.stages {
 		all = append(all, b.stageCommands(s, stem, bitcode)...)
 	}

@@ -61,6 +61,12 @@ func (b *Builder) engine(ctx context.Context, r recipe.Recipe, probes Probes, ho
 			return target.Object{}, err
 		}
 	}
+	if t := r.Threading(); t != (recipe.Threading{}) {
+		settings, err := b.threadObject(ctx, t)
+		if objects = append(objects, settings); err != nil {
+			return target.Object{}, err
+		}
+	}
 	return b.combined(ctx, objects)
 }
 

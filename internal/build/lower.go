@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,9 +33,11 @@ type source struct {
 // unit is a module with all that is to be done to it.
 type unit struct {
 	module
-	stages  []stage  // none: clang runs the level's own pipeline
-	flags   []string // for clang, if it does
-	codegen []string
+	stages    []stage  // none: clang runs the level's own pipeline
+	flags     []string // for clang, if it does
+	codegen   []string
+	driven    [][]string       // if a script drives the compiler, its commands, which make drivenObject
+	threading recipe.Threading // the program's
 }
 
 // stage is one run of the optimiser.
@@ -63,6 +66,9 @@ func (b *Builder) lower(ctx context.Context, r recipe.Recipe, probes Probes) ([]
 	if r = r.Compact(); r.Link != recipe.Separate && (b.program.Plan != nil || b.tc.GCC != "") {
 		return nil, fmt.Errorf("link = %q is for files that are given to clang; a project's files come together as its build says", r.Link)
 	}
+	if r.Threading() != (recipe.Threading{}) && (b.program.Plan != nil || !b.program.Threaded) {
+		return nil, errors.New("the recipe has threads or a schedule, which are for listed files with -fopenmp or --threads")
+	}
 	groups := slices.Collect(slices.Chunk(b.program.Sources, 1))
 	if r.Link == recipe.Merge {
 		groups = [][]program.Source{b.program.Sources}
@@ -73,8 +79,14 @@ func (b *Builder) lower(ctx context.Context, r recipe.Recipe, probes Probes) ([]
 		if !ok {
 			return nil, fmt.Errorf("the recipe has no [[unit]] for %s; one without files would serve every file", sources[0].Path)
 		}
-		u := unit{module: module{level: treatment.Level, keep: r.Keep}, codegen: treatment.Codegen}
+		u := unit{module: module{level: treatment.Level, keep: r.Keep}, codegen: treatment.Codegen, threading: r.Threading()}
 		var err error
+		if b.tc.Driver != nil {
+			if units[i], err = b.lowerDriven(ctx, sources[0], treatment); err != nil {
+				return nil, err
+			}
+			continue
+		}
 		if u.sources, err = b.edited(ctx, treatment, sources, probes); err != nil {
 			return nil, err
 		}
@@ -95,6 +107,19 @@ func (b *Builder) lower(ctx context.Context, r recipe.Recipe, probes Probes) ([]
 		units[i] = u
 	}
 	return units, nil
+}
+
+// drivenObject stands for the path of the object in a script's commands.
+const drivenObject = "\x00object"
+
+func (b *Builder) lowerDriven(ctx context.Context, s program.Source, treatment recipe.Unit) (u unit, err error) {
+	var passes []string
+	for _, pass := range treatment.Passes() {
+		passes = append(passes, pass.Name)
+	}
+	u.sources = []source{{Source: s}}
+	u.driven, err = b.tc.Driver.Commands(ctx, s.Path, drivenObject, treatment.Level, treatment.Codegen, passes)
+	return u, err
 }
 
 func (b *Builder) lowerStages(ctx context.Context, m module, treatment recipe.Unit) ([]stage, error) {

@@ -28,7 +28,7 @@ const (
 )
 
 const scriptHead = `#!/bin/sh
-# Builds the tuned code from the sources with stock %[1]s %[2]s.
+# Builds the tuned code from the sources with stock %[2]s.
 #
 #   sh rebuild.sh [DIR]    writes to DIR, by default the current folder
 #
@@ -62,7 +62,7 @@ func (b *Builder) Script(ctx context.Context, r recipe.Recipe, host *target.Host
 	}
 	var script strings.Builder
 	first, _ := filepath.Rel(b.program.Dir, b.program.Sources[0].File)
-	fmt.Fprintf(&script, scriptHead, b.tc.Name(), b.tc.Version, proc.Quote(b.tc.Bin), proc.Quote(toSources),
+	fmt.Fprintf(&script, scriptHead, b.tc.Name(), b.tc.Stamp(r).TunedWith(), proc.Quote(b.tc.Bin), proc.Quote(toSources),
 		proc.Quote(first), proc.Quote(b.program.Dir), b.program.Epoch)
 	var commands []command
 	if b.program.Plan == nil {

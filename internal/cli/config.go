@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -13,13 +12,12 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/suggest"
+	"github.com/passtune/passtune/internal/textfile"
 )
 
 // configFile is read from the current folder. Its keys are the flags' names,
@@ -33,25 +31,11 @@ const (
 	maxPipelinesBytes = 256 << 20
 )
 
-// readText reads a file of at most limit bytes, however an editor marked it.
-func readText(path string, limit int64) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), limit+1))
-	if int64(len(text)) > limit {
-		return "", fmt.Errorf("%s is larger than %d MiB", path, limit>>20)
-	}
-	return string(text), err
-}
-
 // line is one of a file that holds something, without its comment.
 type line struct{ place, text string }
 
 func readLines(path string) ([]line, error) {
-	text, err := readText(path, maxPipelinesBytes)
+	text, err := textfile.Read(path, maxPipelinesBytes)
 	return splitLines(path, text), err
 }
 
@@ -71,7 +55,7 @@ type arguments struct{ files, flags []string }
 // applyConfig gives each flag that the command line leaves out its value from the
 // configuration file, if there is one.
 func applyConfig(cmd *cobra.Command) (arguments, error) {
-	text, err := readText(configFile, maxConfigBytes)
+	text, err := textfile.Read(configFile, maxConfigBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return arguments{}, nil
 	} else if err != nil {

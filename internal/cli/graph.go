@@ -12,6 +12,7 @@ import (
 
 	"github.com/passtune/passtune/internal/knowledge"
 	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/textfile"
 )
 
 func graphCommand() *cobra.Command {
@@ -31,7 +32,7 @@ func graphCommand() *cobra.Command {
 			if draw != "" && !slices.Contains([]string{"svg", "png", "pdf"}, format) {
 				return fmt.Errorf("--draw %s: the name must end in .svg, .png or .pdf", draw)
 			}
-			if old, _ := readText(save, maxPipelinesBytes); old != "" && !savedGraph.MatchString(old) {
+			if old, _ := textfile.Read(save, maxPipelinesBytes); old != "" && !savedGraph.MatchString(old) {
 				return fmt.Errorf("--save %s would replace a file that is not a graph", save)
 			}
 			l, err := openLibrary(cmd.Context(), llvm)

@@ -17,6 +17,7 @@ import (
 	"github.com/passtune/passtune/internal/search"
 	"github.com/passtune/passtune/internal/store"
 	"github.com/passtune/passtune/internal/study"
+	"github.com/passtune/passtune/internal/textfile"
 	"github.com/passtune/passtune/internal/toolchain"
 )
 
@@ -44,7 +45,7 @@ func (l *library) plan(spec string) (p search.Plan, err error) {
 		return p, err
 	}
 	if strings.EqualFold(filepath.Ext(settings.Strategy), script.Suffix) {
-		text, err := readText(settings.Strategy, maxConfigBytes)
+		text, err := textfile.Read(settings.Strategy, maxConfigBytes)
 		if err == nil {
 			p, err = script.Load(text, settings, func(line string) { fmt.Fprintln(os.Stderr, line) })
 		}
@@ -63,7 +64,7 @@ func (l *library) oldRecipe(path string) (*recipe.Recipe, error) {
 	r, err := readRecipe(path)
 	if err != nil {
 		return nil, failed(err)
-	} else if err := l.tc.Suits(r); err != nil && (r.GCC == "") != (l.tc.GCC == "") {
+	} else if err := l.tc.Suits(r); err != nil && !l.tc.Takes(r) {
 		return nil, fmt.Errorf("--start %s: %w", path, err)
 	} else if err != nil {
 		printNotes(os.Stderr, []string{fmt.Sprintf("%s: %v; the search starts from what both have", path, err)})
@@ -74,7 +75,7 @@ func (l *library) oldRecipe(path string) (*recipe.Recipe, error) {
 }
 
 // errNoPasses refuses the strategies that go by the order of passes.
-var errNoPasses = errors.New("it searches the order of passes, which is fixed in GCC")
+var errNoPasses = errors.New("it searches the order of passes, which is fixed in GCC, and unknown in a script's compiler")
 
 // sequence reads a list of passes, and sees that LLVM takes their parameters.
 func (l *library) sequence(place, text string) (recipe.Sequence, error) {
@@ -195,7 +196,7 @@ func (l *library) addTo(g *knowledge.Graph, path string) error {
 	} else if info.IsDir() || filepath.Base(path) == study.RecordFile {
 		return addStudies(g, path)
 	}
-	text, err := readText(path, maxPipelinesBytes)
+	text, err := textfile.Read(path, maxPipelinesBytes)
 	switch {
 	case err != nil:
 		return err

@@ -47,7 +47,7 @@ func (m *measureFlags) run(cmd *cobra.Command, args []string) error {
 	for _, o := range objectives {
 		goal.Also = append(goal.Also, o.Metric)
 	}
-	if err := m.completeFor(goal); err != nil {
+	if err := m.completeFor(cmd.Context(), goal); err != nil {
 		return err
 	}
 	if m.faults.Count == 0 {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/project"
+	"github.com/passtune/passtune/internal/textfile"
 	"github.com/passtune/passtune/internal/toolchain"
 )
 
@@ -52,7 +54,7 @@ func (p *programFlags) register(cmd *cobra.Command) {
 	f.StringArrayVar(&w.Ignore, "ignore", nil, "lines that match this `regexp` are not compared (repeatable)")
 	f.StringVar(&w.Check, "check", "", "your own judge: a `command` that compares the folders {expected} and {actual}")
 	f.IntVar(&w.ExitStatus, "exit-status", 0, "the exit `status` of a good run")
-	f.StringArrayVar(&p.figures, "metric", nil, "`NAME=REGEXP`: a figure that the workload prints becomes a metric (repeatable)")
+	f.StringArrayVar(&p.figures, "metric", nil, "`NAME=REGEXP`: a figure that the workload prints becomes a metric; or FILE.star, a script that measures the code (repeatable)")
 	w.Timeout = 2 * time.Minute
 	f.Var((*duration)(&w.Timeout), "timeout", "the longest `time` that a workload may take at -O2")
 	f.StringVar(&p.config.Function, "function", "", "tune and time only the function with this `name`, and what it calls")
@@ -65,7 +67,7 @@ func (p *programFlags) register(cmd *cobra.Command) {
 	f.StringArrayVar(&p.faults.Skip, "skip-function", nil, "inject nothing into the function with this `name` (repeatable)")
 	f.BoolVar(&p.faults.Plain, "plain", false, "give each fault a fresh process, even where forking would do")
 	p.machineFlags.register(cmd, &p.config)
-	f.StringVar(&p.compiler, "compiler", "clang", "clang, or the `name` of a GCC, such as gcc or arm-none-eabi-gcc, whose flags are then searched")
+	f.StringVar(&p.compiler, "compiler", "clang", "clang, or the `name` of a GCC, such as gcc or arm-none-eabi-gcc, whose flags are then searched; or FILE.star")
 	registerLLVM(cmd, &p.llvm)
 	f.IntVar(&p.config.Jobs, "jobs", runtime.GOMAXPROCS(0), "the `number` of cores to use")
 	f.Uint64Var(&p.seed, "seed", 1, "the `number` that random choices start from")
@@ -101,8 +103,8 @@ func (p *programFlags) complete(cmd *cobra.Command, args []string) ([]metric.Obj
 	switch {
 	case len(spec.Files) == 0 && spec.Build == "":
 		return nil, fmt.Errorf("name the C, C++, .ll or .bc files, here or as files = [...] in %s; or give your build with --build", configFile)
-	case p.compiler != "clang" && !toolchain.IsGCC(p.compiler):
-		return nil, fmt.Errorf("--compiler %s: use clang, or a GCC such as gcc; --llvm chooses among clangs", p.compiler)
+	case p.compiler != "clang" && !toolchain.ByFlags(p.compiler):
+		return nil, fmt.Errorf("--compiler %s: use clang, a GCC such as gcc, or FILE.star; --llvm chooses among clangs", p.compiler)
 	case p.config.Jobs < 1 || p.config.Jobs > maxJobs:
 		return nil, fmt.Errorf("--jobs must be from 1 to %d", maxJobs)
 	case cmd.Flags().Changed("faults") && (p.faults.Count < 1 || p.faults.Count > maxFaults):
@@ -110,13 +112,13 @@ func (p *programFlags) complete(cmd *cobra.Command, args []string) ([]metric.Obj
 	case p.config.NoRun && len(w.Runs)+len(w.Screens)+len(w.Holdouts) > 0:
 		return nil, errors.New("--no-run runs nothing, so it does not go with --run, --screen or --holdout")
 	}
-	if toolchain.IsGCC(p.compiler) {
+	if toolchain.ByFlags(p.compiler) {
 		p.llvm = p.compiler
 	}
 	if err := completeProject(spec); err != nil {
 		return nil, err
 	}
-	if err := p.completeMachine(); err != nil {
+	if err := p.completeMachine(cmd.Context()); err != nil {
 		return nil, err
 	}
 	p.faults.Seed = p.seed
@@ -145,7 +147,7 @@ func (p *programFlags) complete(cmd *cobra.Command, args []string) ([]metric.Obj
 // completeProject reads a compile_commands.json, and checks that the ways to describe a program are not mixed.
 func completeProject(spec *program.Spec) (err error) {
 	if len(spec.Files) == 1 && project.IsDatabase(spec.Files[0]) && spec.Build == "" {
-		if spec.Database, err = readText(spec.Files[0], maxPipelinesBytes); err == nil && strings.TrimSpace(spec.Database) == "" {
+		if spec.Database, err = textfile.Read(spec.Files[0], maxPipelinesBytes); err == nil && strings.TrimSpace(spec.Database) == "" {
 			err = fmt.Errorf("%s is empty", spec.Files[0])
 		}
 		return failed(err)
@@ -162,8 +164,8 @@ func completeProject(spec *program.Spec) (err error) {
 }
 
 func (p *programFlags) measurable(m metric.Metric) error {
-	if toolchain.IsGCC(p.compiler) && (m.OfResilience() || p.config.Function != "") {
-		return errors.New("faults, tnvac and --function work on LLVM's IR, so they do not go with --compiler gcc")
+	if toolchain.ByFlags(p.compiler) && (m.OfResilience() || p.config.Function != "") {
+		return errors.New("faults, tnvac and --function work on LLVM's IR, so they do not go with --compiler gcc or a script")
 	}
 	if p.config.NoRun && !m.Static {
 		return fmt.Errorf("%s cannot be measured with --no-run; only what is read off the code, such as size, can", m.Name)
@@ -175,7 +177,7 @@ func (p *programFlags) measurable(m metric.Metric) error {
 }
 
 // completeFor does what depends on the metrics of the goals that are pursued.
-func (p *programFlags) completeFor(goals ...metric.Goal) error {
+func (p *programFlags) completeFor(ctx context.Context, goals ...metric.Goal) error {
 	for _, goal := range goals {
 		if p.config.Function != "" && !goal.Noisy() && !slices.ContainsFunc(goal.Metrics(), func(m metric.Metric) bool { return m.Counted }) {
 			return errors.New("--function is for time, counts and faults; size and tnvac are always those of all the tuned code")
@@ -183,6 +185,9 @@ func (p *programFlags) completeFor(goals ...metric.Goal) error {
 		for _, m := range goal.Metrics() {
 			if !slices.ContainsFunc(p.config.Metrics, m.Is) {
 				p.config.Metrics = append(p.config.Metrics, m)
+			}
+			if err := p.connect(ctx, m); err != nil {
+				return err
 			}
 		}
 		if goal.OfResilience() {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/textfile"
 	"github.com/passtune/passtune/internal/toolchain"
 )
 
@@ -102,7 +103,7 @@ func (m *subjectFlags) subjects(small bool) ([]subject, error) {
 
 // readRecipe returns a recipe that names its profile by absolute path.
 func readRecipe(path string) (r recipe.Recipe, err error) {
-	text, err := readText(path, maxRecipeBytes)
+	text, err := textfile.Read(path, maxRecipeBytes)
 	if err != nil {
 		return r, err
 	} else if err := r.UnmarshalText([]byte(text)); err != nil {
@@ -124,13 +125,13 @@ func resolve(ctx context.Context, tc *toolchain.Toolchain, subjects []subject) (
 	var passes []recipe.Pass
 	firstPlace := map[string]string{}
 	for i, s := range subjects {
-		if tc.GCC != "" && s.recipe.GCC == "" && s.recipe.Spelled() || tc.GCC == "" && s.recipe.GCC != "" {
-			return nil, fmt.Errorf("%s: passes are for clang, and a recipe with gcc = 'VERSION' is for --compiler gcc", s.place)
+		if !tc.Takes(s.recipe) {
+			return nil, fmt.Errorf("%s: passes are for clang, a recipe with gcc = 'VERSION' is for --compiler gcc, and one with compiler = 'NAME' for its script", s.place)
 		}
 		if recipes[i], err = catalogue.ResolveRecipe(s.recipe); err != nil {
 			return nil, fmt.Errorf("%s: %w", s.place, err)
 		}
-		if err := tc.Suits(s.recipe); err != nil && s.recipe.LLVM+s.recipe.GCC != "" {
+		if err := tc.Suits(s.recipe); err != nil {
 			printNotes(os.Stderr, []string{fmt.Sprint(s.place, ": ", err)})
 		}
 		for _, pass := range recipes[i].Parameterised() {

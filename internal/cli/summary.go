@@ -13,6 +13,7 @@ import (
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/study"
 )
 
@@ -39,7 +40,9 @@ func printResult(to io.Writer, c study.Config, r *study.Result) error {
 	printFiles(&out, r)
 	fmt.Fprintf(&out, "\n%s\n%s%s%s\n", verdict(c, r)+causes(c, r), patchVerdict(c, r), hotSpots(r), work(r))
 	notes := r.Notes
-	if unchecked := r.Coverage.Unchecked; len(unchecked) > 0 && r.Best.Validated {
+	if unchecked := r.Coverage.Unchecked; len(unchecked) > 0 && r.Best.Validated && c.Eval.Program.Target.Opaque() {
+		notes = append(notes, "passtune cannot see which functions run on this target, so all got only standard passes and options")
+	} else if len(unchecked) > 0 && r.Best.Validated {
 		notes = append(notes, fmt.Sprintf("no workload checks %d of %d functions, so they got only standard passes and options: %s",
 			len(unchecked), r.Coverage.Functions, abridge(unchecked)))
 	}
@@ -207,9 +210,9 @@ func work(r *study.Result) string {
 	if s.Resumed > 0 {
 		text += fmt.Sprintf(", %d resumed", s.Resumed)
 	}
-	compiler, content := "LLVM "+r.LLVM, count(r.Best.Passes, "pass", "passes")+" and "+count(r.Best.Options, "option", "options")
+	compiler, content := recipe.Recipe{LLVM: r.LLVM, GCC: r.GCC, Compiler: r.Compiler}.TunedWith(), count(r.Best.Passes, "pass", "passes")+" and "+count(r.Best.Options, "option", "options")
 	if r.GCC != "" {
-		compiler, content = "GCC "+r.GCC, count(r.Best.Options, "flag", "flags")
+		content = count(r.Best.Options, "flag", "flags")
 	}
 	text += fmt.Sprintf(") in %.0f s on %s, seed %d.", s.Seconds, compiler, r.Seed)
 	if r.Best.Improved {
@@ -218,6 +221,9 @@ func work(r *study.Result) string {
 			text += "; a longer search may shorten it"
 		}
 		text += "."
+	}
+	if t := (recipe.Threading{Threads: r.Best.Threads, Schedule: r.Best.Schedule}).String(); t != "" {
+		text += "\nThe program has " + t + " built in, as its default."
 	}
 	return text
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/plugin"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/search"
 	"github.com/passtune/passtune/internal/study"
@@ -113,7 +114,7 @@ func (t *tuneFlags) completePasses(cmd *cobra.Command) error {
 		c.Start = ""
 	}
 	if err == nil && l.tc.GCC != "" && c.Start+t.pool != "" {
-		return errors.New("GCC has no passes to choose, so --pool does not go with it, and --start takes only a recipe")
+		return errors.New("--pool is for clang, and with another compiler --start takes only a recipe")
 	}
 	if err == nil && t.pool != "" {
 		c.Pool, err = l.pool(t.pool)
@@ -149,12 +150,12 @@ func (t *tuneFlags) completeStudy(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("--window must be from 1 to %d", 4*maxJobs)
 	case cmd.Flags().Changed("max-length") && (c.MaxLength < 1 || c.MaxLength > mostPasses):
 		return fmt.Errorf("--max-length must be from 1 to %d", mostPasses)
-	case toolchain.IsGCC(t.compiler) && c.OrderOnly:
+	case toolchain.IsGCC(t.compiler) && !plugin.Named(t.compiler) && c.OrderOnly:
 		return errors.New("GCC's passes have a fixed order, so --space order does not go with it")
 	case c.Out == "":
 		return errors.New("--out names no folder")
 	}
-	if toolchain.IsGCC(t.compiler) {
+	if toolchain.ByFlags(t.compiler) {
 		c.Scope = study.Module
 	}
 	if c.Budget == 0 && c.Evaluations == 0 {
@@ -170,7 +171,7 @@ func (t *tuneFlags) completeStudy(cmd *cobra.Command, args []string) error {
 	for _, o := range objectives {
 		goals = append(goals, metric.Goal{Objective: o, Limits: c.Limits})
 	}
-	if err := t.completeFor(goals...); err != nil {
+	if err := t.completeFor(cmd.Context(), goals...); err != nil {
 		return err
 	}
 	c.Eval = t.config

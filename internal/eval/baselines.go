@@ -175,16 +175,21 @@ func (e *Evaluator) buildStandard(ctx context.Context, names []string) error {
 // addExactTo completes the exact metrics of some standard builds.
 func (e *Evaluator) addExactTo(ctx context.Context, names []string) error {
 	return each(ctx, e.config.Jobs, len(names), func(ctx context.Context, i int) error {
-		if b := e.baselines[names[i]]; b != nil {
-			return e.Disagrees(ctx, names[i], e.addExact(ctx, b))
+		b := e.baselines[names[i]]
+		if b == nil {
+			return nil
 		}
-		return nil
+		err := e.addExact(ctx, b)
+		if f := failure.Of(err); f != nil && f.Class == failure.Script {
+			return fmt.Errorf("a metric's script fails on the standard build -%s\n%s", names[i], f.Detail)
+		}
+		return e.Disagrees(ctx, names[i], err)
 	})
 }
 
 // Key identifies the program, its flags and its workloads, once Baselines has run.
 func (e *Evaluator) Key() string {
-	key := e.key.With(e.Toolchain.Version).With(e.Program.Platform.Key(e.Program.Flags)...)
+	key := e.withInstruments(e.key).With(e.Toolchain.Version).With(e.Program.Platform.Key(e.Program.Flags)...)
 	for _, s := range e.Program.Sources {
 		key = key.With(s.Path)
 	}

@@ -37,7 +37,7 @@ func (b batch) left() time.Duration {
 // rival's time where slow candidates are stopped.
 func (b batch) sampleTime() time.Duration {
 	job, reference := b.tickets[0].job, b.SampleTime(workload.Measured)
-	if b.courseFor(job).stop != 1 || b.timer != "" {
+	if b.courseFor(job).stop != 1 || b.timer != "" || b.config.Workloads.Meter != nil {
 		return reference
 	}
 	return min(reference, tooSlow(time.Duration(job.Rival.Values[metric.Time.Name]*float64(time.Second))))

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"debug/elf"
 	"errors"
@@ -42,9 +43,6 @@ func (e *Evaluator) seesAddresses() bool {
 	p := e.Program.Platform
 	return p.Runner == nil && (p.Simulated() || p.Counted)
 }
-
-// opaque reports whether programs run where passtune cannot look into them.
-func (e *Evaluator) opaque() bool { return e.Program.Platform.Runner != nil || e.Program.Platform.GPU }
 
 // linked calls use with an object's program, which has the probe for --function if there is one.
 func (e *Evaluator) linked(ctx context.Context, object target.Object, use func(program string) error) error {
@@ -104,7 +102,9 @@ func (e *Evaluator) addExact(ctx context.Context, b *Build) error {
 			return err
 		}
 	}
-	return nil
+	figures, err := e.scripted(ctx, b.Recipe, b.Object, true)
+	maps.Copy(b.Values, figures)
+	return err
 }
 
 // checkCounts refuses a program whose counts would not be exact.
@@ -118,7 +118,7 @@ func (e *Evaluator) checkCounts(ctx context.Context) error {
 		})
 	}
 	if f := failure.Of(err); f != nil {
-		return errors.Join(e.Repeats(ctx), fmt.Errorf("the standard build fails while it is counted, as it does if it has instructions that QEMU lacks, such as AVX-512\n  %s", f.Detail))
+		return cmp.Or(e.Repeats(ctx), fmt.Errorf("the standard build fails while it is counted, as it does if it has instructions that QEMU lacks, such as AVX-512\n  %s", f.Detail))
 	} else if err != nil {
 		return err
 	}

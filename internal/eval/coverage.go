@@ -74,7 +74,7 @@ func (e *Evaluator) checked(ctx context.Context, modules []ir.Module) (map[strin
 		}
 	}
 	checked := map[string]bool{}
-	if e.workloads == nil || len(functions) == 0 || e.opaque() {
+	if e.workloads == nil || len(functions) == 0 || e.Program.Platform.Opaque() {
 		return checked, nil
 	}
 	traced, entered := false, false

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/passtune/passtune/internal/build"
@@ -159,17 +160,32 @@ const (
 )
 
 func (e *Evaluator) repeatsOf(role workload.Role) int {
-	return int(max(1, min(sampleTime/max(1, e.workloads.Duration(role)), mostRepeats)))
+	each := max(1, e.workloads.Duration(role))
+	if m := e.config.Workloads.Meter; m != nil { // its steps average out
+		return int((m.Window + each - 1) / each)
+	}
+	return int(max(1, min(sampleTime/each, mostRepeats)))
+}
+
+// addEnergy takes means, since a meter may show nothing for most runs and a whole step for the others.
+func addEnergy(values metric.Values, series map[string][]float64) {
+	for name, samples := range series {
+		if part, ok := strings.CutPrefix(name, workload.Wall); ok {
+			joules := stats.Mean(series[metric.Energy.Name+part])
+			values[metric.Energy.Name+part], values[metric.Power.Name+part] = joules, joules/stats.Mean(samples)
+		}
+	}
 }
 
 func (e *Evaluator) sample(ctx context.Context, n *entrant, program string, timing workload.Timing) (metric.Values, error) {
 	series := map[string][]float64{}
-	for range e.repeatsOf(timing.Role) {
+	m, spent := e.config.Workloads.Meter, time.Duration(0)
+	for runs := 0; m == nil && runs < e.repeatsOf(timing.Role) || m != nil && spent < m.Window; runs++ {
 		values, took, err := e.workloads.Time(ctx, program, timing)
 		if err != nil {
 			return nil, err
 		}
-		n.took = took
+		n.took, spent = took, spent+took
 		for name, value := range values {
 			series[name] = append(series[name], value)
 		}
@@ -177,6 +193,11 @@ func (e *Evaluator) sample(ctx context.Context, n *entrant, program string, timi
 	values := metric.Values{}
 	for name, samples := range series {
 		values[name] = stats.Median(samples)
+	}
+	if m != nil {
+		if addEnergy(values, series); values[metric.Energy.Name] == 0 {
+			return nil, fmt.Errorf("%s did not move in %d runs of the workloads; give them more work, so that it can resolve them", m.Name, len(series[workload.Wall]))
+		}
 	}
 	for name, value := range n.exact {
 		if _, printed := values[name]; !printed || name != metric.Code.Name { // the user may have a figure of that name

@@ -6,6 +6,7 @@ package eval
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,6 +24,7 @@ import (
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/platform"
+	"github.com/passtune/passtune/internal/plugin"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/project"
@@ -42,12 +44,13 @@ type Config struct {
 	Program   program.Spec
 	Workloads workload.Spec
 	NoRun     bool
-	Metrics   []metric.Metric // all that will be asked for
-	Function  string          // the only one to tune and to time, if set
-	Faults    *Faults         // set if resilience is to be measured
-	Compared  bool            // Baselines will be called
-	Judged    *recipe.Recipe  // in a project, leave alone the files that its study did
-	OnlyHot   bool            // in a project, leave alone the files that take no time
+	Metrics   []metric.Metric  // all that will be asked for
+	Scripts   []*plugin.Script // that give metrics
+	Function  string           // the only one to tune and to time, if set
+	Faults    *Faults          // set if resilience is to be measured
+	Compared  bool             // Baselines will be called
+	Judged    *recipe.Recipe   // in a project, leave alone the files that its study did
+	OnlyHot   bool             // in a project, leave alone the files that take no time
 	Jobs      int
 	Exclude   string // a folder that is never an input
 }
@@ -178,10 +181,12 @@ func (e *Evaluator) modules(ctx context.Context, level string, read func(context
 
 func (e *Evaluator) calibrate(ctx context.Context) (err error) {
 	spec := e.config.Workloads
+	spec.WallTime = e.Program.Threaded
 	if p := e.Program.Platform; p.Simulated() || p.Runner != nil {
 		spec.Launch = e.launcher(false)
-	} else if p.GPU {
-		spec.Devices = platform.GPUFiles
+	}
+	if e.Program.Platform.GPU {
+		spec.Devices = slices.Concat(spec.Devices, platform.GPUFiles)
 	}
 	if e.workloads, err = workload.NewSet(spec, e.Program.Dir, e.config.Exclude, e.scratch, e.config.Jobs); err != nil {
 		return err
@@ -232,6 +237,8 @@ func (e *Evaluator) buildReference(ctx context.Context) error {
 	if f := failure.Of(err); f != nil {
 		if e.Program.Platform.GPU {
 			return errors.New("ptxas refuses the standard build:\n" + f.Detail)
+		} else if strings.Contains(f.Detail, "-lomp") {
+			return fmt.Errorf("OpenMP's library is missing.\nInstall it with: sudo apt-get install libomp-%d-dev", e.Toolchain.Major)
 		} else if !hasMain && (strings.Contains(f.Detail, "symbol: main\n") || strings.Contains(f.Detail, "`main'")) {
 			return errors.New("the program has no main, so it cannot be run.\n" +
 				"Give a file that calls this code with --harness, or tune its size unchecked with --no-run.")

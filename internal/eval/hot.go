@@ -25,7 +25,7 @@ func unable(err error) bool {
 
 // Samples returns where a standard build spends its time, as far as can be told.
 func (e *Evaluator) Samples(ctx context.Context, r recipe.Recipe) ([]hot.Sample, error) {
-	if e.opaque() {
+	if e.Program.Platform.Opaque() {
 		return nil, nil
 	}
 	object, err := e.builder.Stock(ctx, r, e.host, build.Probes{Lines: true, Timed: e.focus})

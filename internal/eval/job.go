@@ -108,6 +108,12 @@ func (e *Evaluator) compile(ctx context.Context, goal metric.Goal, job Job, resu
 	} else if job.ByFunction {
 		result.Functions = w.functions
 	}
+	figures, err := e.scripted(ctx, job.Recipe, object, job.Stock)
+	if maps.Copy(result.Values, figures); err != nil {
+		return object, nil, false, err
+	} else if len(figures) > 0 {
+		result.Object = key.With(fmt.Sprint(figures)).String()
+	}
 	if goal.Has(metric.TNVAC) && goal.Score(result.Values).Better(job.Cutoff) {
 		if result.Values[metric.TNVAC.Name], err = e.tnvac(ctx, x); err != nil {
 			return object, nil, false, err

@@ -20,7 +20,7 @@ var errNoCounts = errors.New("the program wrote no counts: it may end by _exit o
 
 // CanGather reports whether the program runs here, since LLVM's counting library is installed only for the host.
 func (e *Evaluator) CanGather() bool {
-	return e.workloads != nil && e.Program.Platform.IsHost() && !e.opaque()
+	return e.workloads != nil && e.Program.Platform.IsHost() && !e.Program.Platform.Opaque()
 }
 
 // Gather counts branches on the measured workloads, as clang's own profile-guided

@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/passtune/passtune/internal/build"
@@ -148,6 +148,9 @@ func addressesOf(program string, hits map[uint32]int) (map[uint64]int, error) {
 	return addresses, nil
 }
 
+// frontEndName leaves out the suffixes of LLVM's copies of a function, but not those of clang's parallel regions.
+var frontEndName = regexp.MustCompile(`^[^.]*(\.omp_outlined(_debug__)?(\.\d+)?)*`)
+
 // locate turns hits at addresses into samples. Each hit stands for so many seconds.
 func (e *Evaluator) locate(ctx context.Context, program string, hits map[uint64]int, seconds float64) ([]hot.Sample, error) {
 	places := slices.Sorted(maps.Keys(hits))
@@ -177,8 +180,7 @@ func (e *Evaluator) locate(ctx context.Context, program string, hits map[uint64]
 			continue
 		}
 		for _, symbol := range answer.Symbol {
-			name, _, _ := strings.Cut(symbol.FunctionName, ".") // LLVM's copies of a function have suffixes
-			s.Frames = append(s.Frames, hot.Frame{Function: name, Place: symbol.Place})
+			s.Frames = append(s.Frames, hot.Frame{Function: frontEndName.FindString(symbol.FunctionName), Place: symbol.Place})
 		}
 		// An instruction that was merged from several lines has none. It belongs with the one before.
 		if i > 0 && len(s.Frames) > 0 && s.Frames[0].Line == 0 {

@@ -70,15 +70,20 @@ func (e *Evaluator) spellOut(ctx context.Context, name string) (recipe.Recipe, e
 // Space returns the part of the allow-list that suits this LLVM, this program and
 // the conditions of a search that starts at a level.
 func (e *Evaluator) Space(ctx context.Context, level string, when recipe.Conditions) (recipe.Space, error) {
-	if e.Toolchain.GCC != "" {
+	c, err := e.Toolchain.Catalogue(ctx)
+	switch {
+	case err != nil:
+		return recipe.Space{}, err
+	case e.Toolchain.Driver != nil:
+		return recipe.DeclaredSpace(c, e.Toolchain.Driver.Options, when), nil
+	case e.Toolchain.GCC != "":
 		return e.gccSpace(ctx, level, when)
 	}
-	c, err := e.Toolchain.Catalogue(ctx)
-	if err != nil {
+	if err := e.threading(ctx, level, &when); err != nil {
 		return recipe.Space{}, err
 	}
 	machine := e.Program.Machine
-	when.Major, when.Arch, when.NoRun = e.Toolchain.Major, toolchain.Arch(machine.Triple), e.config.NoRun || e.opaque()
+	when.Major, when.Arch, when.NoRun = e.Toolchain.Major, toolchain.Arch(machine.Triple), e.config.NoRun || e.Program.Platform.Opaque()
 	when.Shared, when.UserSet, when.IROnly = machine.Shared, machine.User, when.IROnly || e.Program.UsesLTO()
 	return recipe.NewSpace(c, when, func(passes []recipe.Pass) ([]recipe.Pass, error) {
 		return e.Toolchain.Parses(ctx, c, passes)

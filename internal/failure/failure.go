@@ -22,6 +22,7 @@ const (
 	CodegenTimeout   Class = "codegen-timeout"
 	CompilerMemory   Class = "compiler-memory"
 	Link             Class = "link-failure"
+	Script           Class = "script-failure"
 	RunCrash         Class = "run-crash"
 	RunTimeout       Class = "run-timeout"
 	RunLimit         Class = "run-limit"

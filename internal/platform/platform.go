@@ -26,8 +26,13 @@ type Spec struct {
 	Counted      bool     // on the host, instructions are counted by emulation
 	// Runner, if set, is a command that runs programs in the simulator's place. It gets the image,
 	// the file for its figures, and the program's arguments.
-	Runner []string
+	Runner         []string
+	RunnerIdentity string // changes with what it does
+	Threads        int    // on the host, if set, the number that OpenMP starts by default
 }
+
+// Opaque reports whether programs run where passtune cannot look into them.
+func (s Spec) Opaque() bool { return s.Runner != nil || s.GPU }
 
 // Platform is a target that is ready for use, with its files in Dir.
 type Platform struct {
@@ -55,8 +60,8 @@ func Open(ctx context.Context, tc *toolchain.Toolchain, spec Spec, flags []strin
 		spec.Target = Targets[0]
 	}
 	p := &Platform{Spec: spec, Files: map[string]string{}, tc: tc, user: flags, simulator: memo.New[string](1<<20, nil)}
-	if p.Dir, err = scratch.Sub("target"); err != nil || p.setUp == nil {
-		return p, err
+	if p.Dir, err = scratch.Sub("target"); err != nil {
+		return nil, err
 	}
 	if err := p.setUp(ctx, p); spec.OwnBuild { // which has its own libraries and linker
 		p.Files, p.Support = nil, nil

@@ -3,6 +3,7 @@
 package platform
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/suggest"
 )
 
@@ -35,7 +37,7 @@ var instructions = []metric.Metric{metric.Instructions}
 
 // Targets lists the built-in ones.
 var Targets = []Target{
-	{Name: Host, Simulator: "qemu-" + hostArch, Counts: instructions, Install: apt + "qemu-user", run: runLinux + ` -cpu max "$image" "$@"`},
+	{Name: Host, Simulator: "qemu-" + hostArch, Counts: instructions, Install: apt + "qemu-user", setUp: setUpHost, run: runLinux + ` -cpu max "$image" "$@"`},
 	{
 		Name: "cortex-m4", Simulator: "qemu-system-arm", Counts: instructions, Bare: true, Install: apt + "qemu-system-arm picolibc-arm-none-eabi",
 		setUp: setUpCortexM4, run: runSemihosted + " -M mps2-an386 -nic user,restrict=on",
@@ -57,6 +59,14 @@ var Targets = []Target{
 		setUp: setUpAArch64, run: runLinux + ` -cpu max "$image" "$@"`,
 	},
 	{Name: "nvptx", GPU: true, Install: "micromamba install -c conda-forge cuda-nvcc-tools (or NVIDIA's CUDA toolkit), and put ptxas on $PATH", setUp: setUpNVPTX},
+}
+
+func setUpHost(_ context.Context, p *Platform) error {
+	if p.Threads > 0 {
+		p.Support = []string{p.add("most-threads.c", recipe.Threading{Threads: p.Threads}.Constructor(101))}
+		p.Link = []string{"-fopenmp=" + cmp.Or(p.userValue("-fopenmp="), "libomp")}
+	}
+	return nil
 }
 
 var hostArch = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]

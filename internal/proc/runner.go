@@ -1,7 +1,9 @@
 package proc
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -99,9 +101,14 @@ func run(ctx context.Context, r runRequest) (Outcome, error) {
 const watchInterval = 20 * time.Millisecond
 
 // supervise runs cmd to its end, or until it passes a limit.
-func supervise(ctx context.Context, cmd *exec.Cmd, r runRequest, flooded <-chan struct{}) (Outcome, error) {
-	var outcome Outcome
+func supervise(ctx context.Context, cmd *exec.Cmd, r runRequest, flooded <-chan struct{}) (outcome Outcome, err error) {
 	var wall time.Duration
+	counting := counters{}
+	defer func() {
+		var unread error
+		outcome.Counts, unread = counting.take()
+		err = cmp.Or(err, unread)
+	}()
 	started, ended := make(chan error), make(chan struct{})
 	go func() {
 		runtime.LockOSThread() // never unlocked: the confined thread ends with the goroutine
@@ -113,7 +120,7 @@ func supervise(ctx context.Context, cmd *exec.Cmd, r runRequest, flooded <-chan 
 			writable = append(writable, tmp)
 			_ = unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0) // the right to mount stays with the runner
 		}
-		err := confineThread(writable, r.Devices)
+		err := errors.Join(counting.open(r.Events), confineThread(writable, r.Devices))
 		begin := time.Now()
 		if err == nil {
 			err = cmd.Start()
@@ -151,10 +158,7 @@ func supervise(ctx context.Context, cmd *exec.Cmd, r runRequest, flooded <-chan 
 	outcome.CPU = state.UserTime() + state.SystemTime()
 	outcome.Used = outcome.Used.Max(Usage{Wall: wall, Disk: diskUsage(r.Writable)})
 	outcome.Exceeded = outcome.Used.beyond(r.Limits)
-	outcome.Status = state.ExitCode()
-	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
-		outcome.Status = 128 + int(status.Signal())
-	}
+	outcome.Status = status(state)
 	return outcome, nil
 }
 

@@ -28,7 +28,8 @@ type Outcome struct {
 	CPU            time.Duration
 	Used           Usage
 	TimedOut       bool
-	Exceeded       string // the limit, other than time, that stopped it
+	Counts         map[string]float64 // of Command.Events
+	Exceeded       string             // the limit, other than time, that stopped it
 }
 
 // Sandbox runs untrusted commands one at a time. They can write only inside one
@@ -46,9 +47,10 @@ type Command struct {
 	Env            []string // added to ours
 	Limits         Usage
 	Core           Core
-	FixedAddresses bool     // no address randomisation, where FixesAddresses
-	OwnTmp         bool     // it may write in /tmp, which is then its own. That needs user namespaces
-	Devices        []string // patterns of more files and folders in which it may write to what is there
+	Events         map[string]Event // to count
+	FixedAddresses bool             // no address randomisation, where FixesAddresses
+	OwnTmp         bool             // it may write in /tmp, which is then its own. That needs user namespaces
+	Devices        []string         // patterns of more files and folders in which it may write to what is there
 }
 
 type runRequest struct {

@@ -32,6 +32,8 @@ type Tool struct {
 type ExitError struct {
 	Name     string
 	State    string // such as "exit status 1"
+	Status   int    // as sh reports it
+	Stdout   []byte
 	Stderr   string
 	TimedOut bool
 }
@@ -83,7 +85,11 @@ func (t Tool) Capture(ctx context.Context, maxStderr int) (stdout []byte, stderr
 	case err == nil || cmd.ProcessState == nil:
 		return out.Bytes(), diagnostics.String(), err
 	}
-	return nil, "", exitError(filepath.Base(t.Args[0]), cmd, diagnostics, limited.Err() != nil)
+	err = exitError(filepath.Base(t.Args[0]), cmd, diagnostics, limited.Err() != nil)
+	if exit := Exited(err); exit != nil {
+		exit.Stdout = out.Bytes()
+	}
+	return nil, "", err
 }
 
 // exitError describes a process that has ended badly. A full disk is our
@@ -93,7 +99,14 @@ func exitError(name string, cmd *exec.Cmd, stderr *head, timedOut bool) error {
 	if strings.Contains(text, "No space left on device") {
 		return fmt.Errorf("%s cannot write its files: %w", name, unix.ENOSPC)
 	}
-	return &ExitError{Name: name, State: cmd.ProcessState.String(), Stderr: text, TimedOut: timedOut}
+	return &ExitError{Name: name, State: cmd.ProcessState.String(), Status: status(cmd.ProcessState), Stderr: text, TimedOut: timedOut}
+}
+
+func status(state *os.ProcessState) int {
+	if ended := state.Sys().(syscall.WaitStatus); ended.Signaled() {
+		return 128 + int(ended.Signal())
+	}
+	return state.ExitCode()
 }
 
 // Exited returns the ExitError in err's chain, or nil.

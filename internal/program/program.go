@@ -49,11 +49,17 @@ var languages = map[string]Language{
 type Spec struct {
 	Files, Harness, Flags []string
 	Target                platform.Spec
+	Threads               int // the most that it may use; 0 leaves that to its own code
 	// For a project:
 	Build, Executable string
 	Database          string // the text of the compile_commands.json that Files names
 	Include, Exclude  []string
 	Record            *project.Record // what earlier commands saw of the build, to be added to
+}
+
+// Threaded reports whether the program uses OpenMP, or may be made to.
+func (spec Spec) Threaded() bool {
+	return spec.Threads > 1 || slices.ContainsFunc(spec.Flags, func(flag string) bool { return flag == "-fopenmp" || strings.HasPrefix(flag, "-fopenmp=") })
 }
 
 // Source is a translation unit.
@@ -91,6 +97,7 @@ type Program struct {
 	Epoch    int64         // the time that __DATE__ and __TIME__ show, so that builds repeat; 0 for the present
 	Plan     *project.Plan // nil unless it is a project
 	Notes    []string
+	Threaded bool // as its Spec
 }
 
 // Open describes a program. For a project, it runs the user's build or reads its database.
@@ -102,12 +109,14 @@ func Open(ctx context.Context, tc *toolchain.Toolchain, spec Spec, scratch *proc
 	if err != nil {
 		return nil, err
 	}
-	spec.Target.OwnBuild = spec.IsProject()
+	if spec.Target.OwnBuild = spec.IsProject(); spec.Threaded() {
+		spec.Target.Threads = spec.Threads
+	}
 	ready, err := platform.Open(ctx, tc, spec.Target, spec.Flags, scratch)
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{Dir: dir, Platform: *ready}
+	p := &Program{Dir: dir, Platform: *ready, Threaded: spec.Threaded()}
 	if spec.IsProject() {
 		return p.openProject(ctx, tc, spec, scratch)
 	}
@@ -164,6 +173,9 @@ func (p *Program) load(ctx context.Context, tc *toolchain.Toolchain, path string
 		return Source{}, err
 	}
 	language, known := languages[filepath.Ext(path)]
+	if tuned && tc.Driver != nil { // which knows its own languages
+		language, known = C, true
+	}
 	if !known || info.IsDir() || tuned && language > IR {
 		endings := slices.DeleteFunc(slices.Sorted(maps.Keys(languages)), func(e string) bool { return languages[e] > IR })
 		return Source{}, fmt.Errorf("%s is not C, C++ or LLVM IR, nor a GPU's kernels: its name must end in one of %s.\nAssembly, objects and archives go with --harness",

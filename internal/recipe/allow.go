@@ -2,6 +2,7 @@ package recipe
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -45,11 +46,16 @@ type Conditions struct {
 	Spare     bool     // some functions must not be changed, so no row may reach all
 	UserSet   []string // LLVM options in the user's own flags, which stay as they are
 	Pool      Sequence // if set, the only passes that a search may add
+	Threads   []int    // the counts to try, in an OpenMP program
+	Scheduled bool     // some of its loops take their schedule at run time
+	Parallel  bool     // Polly may start threads
 }
 
 // Space is the part of the allow-list that one search may use.
 type Space struct {
-	GCC       bool // it has only options, which are GCC's flags
+	GCC       bool // it has only options, which are another compiler's flags
+	Threads   []int
+	Schedules []string
 	Catalogue Catalogue
 	Aim       Aim
 	Passes    []PassRow
@@ -64,6 +70,7 @@ type Space struct {
 	OrderOnly bool
 	FreeFrame bool              // as in Conditions
 	Pool      Sequence          // as in Conditions
+	declared  bool              // by a script, and not drawn from the allow-list
 	unusable  map[string]string // why, for rows of the allow-list
 }
 
@@ -84,8 +91,15 @@ func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) 
 	s := Space{Catalogue: c, Aim: when.Aim, Unchecked: when.Unchecked, OrderOnly: when.OrderOnly, Pool: when.Pool, FreeFrame: when.FreeFrame, unusable: map[string]string{}}
 	maskable := !when.NoRun && Maskable(when.Unchecked)
 	if s.Maskable = maskable; maskable && when.Aim == Fast && !when.OrderOnly && len(when.Pool) == 0 {
-		s.Treatments = c.treatments(nestRows)
+		if s.Treatments = c.treatments(nestRows); when.Parallel {
+			s.Treatments = append(c.treatments(parallelRows), s.Treatments...)
+		}
 		s.NestOptions = slices.DeleteFunc(slices.Clone(nestOptionRows), func(row OptionRow) bool { return !c.Options[row.Name] })
+	}
+	if !when.OrderOnly {
+		if s.Threads = when.Threads; when.Scheduled {
+			s.Schedules = Schedules
+		}
 	}
 	allChecked := !when.NoRun && len(when.Unchecked) == 0
 
@@ -162,7 +176,22 @@ func (s Space) Check(p Pipeline) error {
 			return fmt.Errorf("the pass %s cannot be searched here: %s", pass.Name, why)
 		}
 	}
+	if s.declared {
+		return nil
+	}
 	return p.CheckAllowed()
+}
+
+// DeclaredSpace returns the space of a compiler that a script drives, whose author vouches for it. c has its passes.
+func DeclaredSpace(c Catalogue, options []OptionRow, when Conditions) Space {
+	s := Space{GCC: len(c.Passes) == 0, Catalogue: c, Aim: when.Aim, OrderOnly: when.OrderOnly, Pool: when.Pool, declared: true}
+	if !when.OrderOnly {
+		s.Options = options
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Passes)) {
+		s.Passes = append(s.Passes, PassRow{Name: name, Weights: Weights{3, 3}})
+	}
+	return s
 }
 
 func (row OptionRow) suits(when Conditions) bool {
@@ -171,6 +200,7 @@ func (row OptionRow) suits(when Conditions) bool {
 		(!when.Spare || row.Pass != "") &&
 		(!row.NotShared || !when.Shared) &&
 		(!strings.Contains(row.Name, "x86") || when.Arch == "x86_64") &&
+		(!strings.Contains(row.Name, "riscv") || strings.HasPrefix(when.Arch, "riscv")) &&
 		!slices.ContainsFunc(when.UserSet, func(o string) bool { return OptionName(o) == row.Name })
 }
 

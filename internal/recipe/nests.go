@@ -75,6 +75,12 @@ var nestRows = []treatmentRow{
 	{hoisted + "loop-flatten", nil, 0.5},
 }
 
+// parallelRows also have Polly share a nest's outermost parallel loop among OpenMP's threads.
+var parallelRows = []treatmentRow{
+	{rotated + Polly, strips("default-tile-size=64", "parallel", "omp-backend=LLVM", "scheduling=static"), 11},
+	{hoisted + Polly, polly("tiling=false", "parallel", "omp-backend=LLVM", "scheduling=static"), 7},
+}
+
 // nestOptionRows adjust a nest that Polly treats.
 var nestOptionRows = []OptionRow{
 	{Name: "polly-prevect-width", Values: "8 32 16 4 64"},

@@ -136,6 +136,8 @@ var optionRows = []OptionRow{
 	{Name: "disable-constant-hoisting", Weights: Weights{0.7, 0}, Codegen: true},
 	{Name: "disable-postra-machine-sink", Weights: Weights{0.5, 0}, Codegen: true},
 	{Name: "min-jump-table-entries", Values: "16 8 1000 6 3", Weights: Weights{6, 2}, Codegen: true},
+	{Name: "riscv-min-jump-table-entries", Values: "16 1000 8", Weights: Weights{6, 2}, Codegen: true},
+	{Name: "riscv-use-aa", Values: "false", Weights: Weights{3, 0.5}, Codegen: true},
 	{Name: "optsize-jump-table-density", Values: "70 15", Weights: Weights{1.5, 0}, Codegen: true},
 	{Name: "max-store-memcpy", Values: "1 2 8", Weights: Weights{3, 0}, Codegen: true},
 	{Name: "no-x86-call-frame-opt", Weights: Weights{4, 0}, Codegen: true},

@@ -36,6 +36,7 @@ const (
 type Recipe struct {
 	LLVM      string   // the version that it was tuned with, if any
 	GCC       string   // likewise. Such a recipe has no stages, and GCC's flags as its Codegen
+	Compiler  string   // likewise, with its name, for one that a script drives. Such a recipe has its options as Codegen
 	Objective string   // that it was tuned for, if any
 	Sources   []Source // that it was validated on, if any
 	Link      Link
@@ -47,12 +48,13 @@ type Recipe struct {
 
 // Unit is the treatment of translation units.
 type Unit struct {
-	Files   []string // none: every file that no other unit names
-	Level   string   // the settings of the front end and the code generator
-	Options []string // of the optimiser, in every stage
-	Loops   []Loop
-	Stages  []Stage  // none: the level's own pipeline, run by clang
-	Codegen []string // options of the code generator
+	Files     []string // none: every file that no other unit names
+	Level     string   // the settings of the front end and the code generator
+	Options   []string // of the optimiser, in every stage
+	Loops     []Loop
+	Stages    []Stage  // none: the level's own pipeline, run by clang
+	Codegen   []string // options of the code generator
+	Threading Threading
 }
 
 // Stage is one run of the optimiser.
@@ -200,9 +202,23 @@ func (u Unit) OptionsOf(s Stage) []string {
 	return options
 }
 
-// Spelled reports whether r names its passes, and leaves none to clang; or is for GCC.
+// TunedWith returns the name and version of the compiler that r was tuned with, if any.
+func (r Recipe) TunedWith() string {
+	switch {
+	case r.GCC != "":
+		return "GCC " + r.GCC
+	case r.LLVM != "":
+		return "LLVM " + r.LLVM
+	}
+	return r.Compiler
+}
+
+// ByFlags reports whether r is for a compiler other than clang.
+func (r Recipe) ByFlags() bool { return r.GCC+r.Compiler != "" }
+
+// Spelled reports whether r names its passes, and leaves none to clang; or is for another compiler.
 func (r Recipe) Spelled() bool {
-	return r.GCC != "" || !slices.ContainsFunc(r.Units, func(u Unit) bool { return len(u.Stages) == 0 })
+	return r.ByFlags() || !slices.ContainsFunc(r.Units, func(u Unit) bool { return len(u.Stages) == 0 })
 }
 
 // Parameterised returns the passes of r that have parameters and change the IR.
@@ -229,6 +245,7 @@ func (r Recipe) Identity() string {
 	fmt.Fprintln(&b, r.Link, r.Keep, r.Profile)
 	for _, u := range r.Compact().Units {
 		fmt.Fprintln(&b, u.Files, u.Level, u.Options, u.Codegen, u.Loops)
+		b.WriteString(u.Threading.String())
 		for _, s := range u.Stages {
 			fmt.Fprintln(&b, s.Functions, s.Except, s.Nests, s.Attributes, s.Options, s.Passes)
 		}

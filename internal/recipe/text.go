@@ -16,6 +16,7 @@ type recipeFile struct {
 	Format    int        `toml:"format"`
 	LLVM      string     `toml:"llvm,omitempty"`
 	GCC       string     `toml:"gcc,omitempty"`
+	Compiler  string     `toml:"compiler,omitempty"`
 	Objective string     `toml:"objective,omitempty"`
 	Link      Link       `toml:"link,omitempty"`
 	Keep      []string   `toml:"keep,omitempty,multiline"`
@@ -25,13 +26,15 @@ type recipeFile struct {
 }
 
 type unitFile struct {
-	Files   []string    `toml:"files,omitempty,multiline"`
-	Level   string      `toml:"level"`
-	Options []string    `toml:"options,omitempty,multiline"`
-	Codegen []string    `toml:"codegen,omitempty,multiline"`
-	Flags   []string    `toml:"flags,omitempty,multiline"`
-	Loops   []loopFile  `toml:"loop,omitempty"`
-	Stages  []stageFile `toml:"stage,omitempty"`
+	Files    []string    `toml:"files,omitempty,multiline"`
+	Level    string      `toml:"level"`
+	Threads  int         `toml:"threads,omitempty"`
+	Schedule string      `toml:"schedule,omitempty"`
+	Options  []string    `toml:"options,omitempty,multiline"`
+	Codegen  []string    `toml:"codegen,omitempty,multiline"`
+	Flags    []string    `toml:"flags,omitempty,multiline"`
+	Loops    []loopFile  `toml:"loop,omitempty"`
+	Stages   []stageFile `toml:"stage,omitempty"`
 }
 
 type loopFile struct {
@@ -70,10 +73,10 @@ type stageFile struct {
 
 // MarshalText returns r as recipe.toml holds it. JSON carries the same text.
 func (r Recipe) MarshalText() ([]byte, error) {
-	file := recipeFile{Format: Format, LLVM: r.LLVM, GCC: r.GCC, Objective: r.Objective, Sources: r.Sources, Link: r.Link, Keep: r.Keep, Profile: r.Profile}
+	file := recipeFile{Format: Format, LLVM: r.LLVM, GCC: r.GCC, Compiler: r.Compiler, Objective: r.Objective, Sources: r.Sources, Link: r.Link, Keep: r.Keep, Profile: r.Profile}
 	for _, u := range r.Compact().Units {
-		unit := unitFile{Files: u.Files, Level: u.Level, Options: u.Options, Codegen: u.Codegen}
-		if r.GCC != "" {
+		unit := unitFile{Files: u.Files, Level: u.Level, Options: u.Options, Codegen: u.Codegen, Threads: u.Threading.Threads, Schedule: u.Threading.Schedule}
+		if r.ByFlags() {
 			unit.Flags, unit.Codegen = u.Codegen, nil
 		}
 		for _, l := range u.Loops {
@@ -108,12 +111,12 @@ func (r *Recipe) UnmarshalText(text []byte) error {
 	if err := toml.NewDecoder(strings.NewReader(string(text))).DisallowUnknownFields().Decode(&file); err != nil {
 		return ExplainTOML(err)
 	}
-	*r = Recipe{LLVM: file.LLVM, GCC: file.GCC, Objective: file.Objective, Sources: file.Sources, Link: file.Link, Keep: file.Keep, Profile: file.Profile}
+	*r = Recipe{LLVM: file.LLVM, GCC: file.GCC, Compiler: file.Compiler, Objective: file.Objective, Sources: file.Sources, Link: file.Link, Keep: file.Keep, Profile: file.Profile}
 	for _, u := range file.Units {
-		if r.GCC == "" && len(u.Flags) > 0 || r.GCC != "" && len(u.Codegen)+len(u.Options)+len(u.Loops)+len(u.Stages) > 0 {
+		if !r.ByFlags() && len(u.Flags) > 0 || r.GCC != "" && len(u.Codegen)+len(u.Options)+len(u.Loops)+len(u.Stages) > 0 {
 			return errors.New("a recipe with gcc = 'VERSION' has flags and no passes; one without it has no flags")
 		}
-		unit := Unit{Files: u.Files, Level: strings.TrimPrefix(u.Level, "-"), Options: u.Options, Codegen: append(u.Codegen, u.Flags...)}
+		unit := Unit{Files: u.Files, Level: strings.TrimPrefix(u.Level, "-"), Options: u.Options, Codegen: append(u.Codegen, u.Flags...), Threading: Threading{u.Threads, u.Schedule}}
 		for _, l := range u.Loops {
 			unit.Loops = append(unit.Loops, l.loop())
 		}
@@ -153,7 +156,7 @@ func (r Recipe) Check() error {
 		return fmt.Errorf("link = %q: use %q or %q, or leave it out", r.Link, Merge, LTO)
 	case r.Link != Separate && (len(r.Units) > 1 || len(r.Units[0].Files) > 0):
 		return fmt.Errorf("link = %q takes one [[unit]], without files", r.Link)
-	case r.Link == LTO && len(r.Units[0].Stages)+len(r.Units[0].Codegen) > 0:
+	case r.Link == LTO && len(r.Units[0].Stages)+len(r.Units[0].Codegen)+len(r.Threading().String()) > 0:
 		return fmt.Errorf("link = %q is plain clang and takes no stages or options; use %q", LTO, Merge)
 	case (r.Link == Merge) != (len(r.Keep) > 0):
 		return fmt.Errorf("link = %q and keep go together", Merge)
@@ -172,6 +175,9 @@ func (u Unit) check() error {
 	}
 	if len(u.Options) > 0 && len(u.Stages) == 0 {
 		return errors.New("options are for stages, and the [[unit]] has no [[unit.stage]]")
+	}
+	if _, _, err := u.Threading.schedule(); err != nil {
+		return err
 	}
 	for i, l := range u.Loops {
 		if err := l.check(); err != nil {

@@ -24,41 +24,49 @@ const mostSteps = 100_000_000
 
 const entry = "search"
 
-type script struct {
-	name, text string
-	print      func(line string)
+// File is a script's source.
+type File struct {
+	Name, Text string
+	Print      func(line string)
+}
+
+// Exec runs its top level, and returns its globals.
+func (s File) Exec(thread *starlark.Thread, predeclared starlark.StringDict) (starlark.StringDict, error) {
+	dialect := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
+	globals, err := starlark.ExecFileOptions(dialect, thread, s.Name, s.Text, predeclared)
+	return globals, s.Explain(err)
 }
 
 // Load checks a script and returns its plan. The function's parameters after the first are its settings.
 func Load(text string, settings *search.Settings, show func(line string)) (search.Plan, error) {
-	s := script{settings.Strategy, text, show}
-	dialect := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
-	globals, err := starlark.ExecFileOptions(dialect, s.thread(), s.name, text, starlark.StringDict{"math": math.Module})
+	s := File{settings.Strategy, text, show}
+	globals, err := s.Exec(s.Thread(), starlark.StringDict{"math": math.Module})
 	if err != nil {
-		return search.Plan{}, s.explain(err)
+		return search.Plan{}, err
 	}
 	function, ok := globals[entry].(*starlark.Function)
 	if !ok || function.NumParams() == 0 || function.HasVarargs() || function.HasKwargs() {
-		return search.Plan{}, fmt.Errorf("%s must have a function that starts: def %s(study):", s.name, entry)
+		return search.Plan{}, fmt.Errorf("%s must have a function that starts: def %s(study):", s.Name, entry)
 	}
 	var keywords []starlark.Tuple
 	for i := 1; i < function.NumParams(); i++ {
 		name, _ := function.Param(i)
-		if value := readSetting(settings, strings.ReplaceAll(name, "_", "-"), function.ParamDefault(i)); value != nil {
+		if value := Setting(settings, name, function.ParamDefault(i)); value != nil {
 			keywords = append(keywords, starlark.Tuple{starlark.String(name), value})
 		}
 	}
 	return settings.Finish(search.Plan{Content: text, WantsLoops: true, New: search.Walking(func(w *search.Walk) error {
-		_, err := starlark.Call(s.thread(), function, starlark.Tuple{newStudy(w)}, keywords)
+		_, err := starlark.Call(s.Thread(), function, starlark.Tuple{newStudy(w)}, keywords)
 		if errors.Is(err, errOver) {
 			return nil
 		}
-		return s.explain(err)
+		return s.Explain(err)
 	})})
 }
 
-// readSetting returns a setting with the type of its default, or nil if it is not given.
-func readSetting(settings *search.Settings, key string, usual starlark.Value) starlark.Value {
+// Setting returns a setting with the type of its default, or nil if it is not given.
+func Setting(settings *search.Settings, key string, usual starlark.Value) starlark.Value {
+	key = strings.ReplaceAll(key, "_", "-")
 	text := settings.Text(key)
 	if text == "" {
 		return nil
@@ -83,9 +91,10 @@ func readSetting(settings *search.Settings, key string, usual starlark.Value) st
 	return starlark.String(text)
 }
 
-func (s script) thread() *starlark.Thread {
+// Thread returns a new one to run it on.
+func (s File) Thread() *starlark.Thread {
 	thread := &starlark.Thread{
-		Print: func(_ *starlark.Thread, line string) { s.print(line) },
+		Print: func(_ *starlark.Thread, line string) { s.Print(line) },
 		OnMaxSteps: func(t *starlark.Thread) {
 			t.Cancel("at this line or in a loop after it, it has run for 100 million steps without measuring anything new")
 		},
@@ -94,8 +103,8 @@ func (s script) thread() *starlark.Thread {
 	return thread
 }
 
-// explain gives an error the place in the script, and shows that line.
-func (s script) explain(err error) error {
+// Explain gives an error the place in the script, and shows that line.
+func (s File) Explain(err error) error {
 	var at syntax.Position
 	var message, callers string
 	if e, ok := errors.AsType[*starlark.EvalError](err); ok {
@@ -114,6 +123,6 @@ func (s script) explain(err error) error {
 	if at.Line == 0 {
 		return err
 	}
-	lines := strings.Split(s.text, "\n")
-	return fmt.Errorf("%s:%d: %s\n    %.200s%s", s.name, at.Line, message, strings.TrimSpace(lines[min(int(at.Line), len(lines))-1]), callers)
+	lines := strings.Split(s.Text, "\n")
+	return fmt.Errorf("%s:%d: %s\n    %.200s%s", s.Name, at.Line, message, strings.TrimSpace(lines[min(int(at.Line), len(lines))-1]), callers)
 }

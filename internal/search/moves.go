@@ -92,7 +92,7 @@ func newMoves(setup Setup) *moves {
 		add(8, shift)
 		add(5, m.repeat)
 	}
-	if !setup.Objective.Additive {
+	if m.addThreadMoves(); !setup.Objective.Additive {
 		m.addFunctionMoves(setup)
 	}
 	for _, mv := range m.all {

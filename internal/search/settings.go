@@ -31,14 +31,21 @@ func ParseSpec(spec string) (*Settings, error) {
 		switch _, twice := s.given[key]; {
 		case key == "" && value == "":
 		case key == "" || value == "":
-			return nil, fmt.Errorf("the strategy %s: write %q as KEY=VALUE, with commas between settings and + between the items of one", s.Strategy, pair)
+			return nil, fmt.Errorf("%s: write %q as KEY=VALUE, with commas between settings and + between the items of one", s.owner(), pair)
 		case twice:
-			return nil, fmt.Errorf("the strategy %s has two values for %s", s.Strategy, key)
+			return nil, fmt.Errorf("%s has two values for %s", s.owner(), key)
 		default:
 			s.given[key] = value
 		}
 	}
 	return s, nil
+}
+
+func (s *Settings) owner() string {
+	if strings.Contains(s.Strategy, ".") {
+		return "the script " + s.Strategy
+	}
+	return "the strategy " + s.Strategy
 }
 
 // With returns the spec with one setting added or replaced.
@@ -60,9 +67,9 @@ func (s Settings) spec() string {
 func (s *Settings) Finish(p Plan) (Plan, error) {
 	for _, key := range slices.Sorted(maps.Keys(s.given)) {
 		if len(s.declared) == 0 {
-			return Plan{}, fmt.Errorf("the strategy %s has no settings", s.Strategy)
+			return Plan{}, fmt.Errorf("%s has no settings", s.owner())
 		} else if !slices.Contains(s.declared, key) {
-			return Plan{}, fmt.Errorf("the strategy %s has no setting %q (it has %s)%s", s.Strategy, key, strings.Join(s.declared, ", "), suggest.Hint(key, s.declared))
+			return Plan{}, fmt.Errorf("%s has no setting %q (it has %s)%s", s.owner(), key, strings.Join(s.declared, ", "), suggest.Hint(key, s.declared))
 		}
 	}
 	p.Spec, p.Settings = s.spec(), s.declared
@@ -82,7 +89,7 @@ func (s *Settings) Refuse(key, want string) {
 
 func (s *Settings) check(err error) {
 	if err != nil && s.err == nil {
-		s.err = fmt.Errorf("the strategy %s: %w", s.Strategy, err)
+		s.err = fmt.Errorf("%s: %w", s.owner(), err)
 	}
 }
 

@@ -21,6 +21,7 @@ type Result struct {
 	Study      string                   `json:"study,omitempty"` // its key in the record
 	LLVM       string                   `json:"llvm,omitempty"`
 	GCC        string                   `json:"gcc,omitempty"`
+	Compiler   string                   `json:"compiler,omitempty"` // one that a script drives
 	Target     string                   `json:"target"`
 	Seed       uint64                   `json:"seed"`
 	Objective  string                   `json:"objective"`
@@ -77,6 +78,8 @@ type Best struct {
 	Passes    int           `json:"passes"`
 	Options   int           `json:"options"`
 	Profile   string        `json:"profile,omitempty"` // the file that the recipe needs
+	Threads   int           `json:"threads,omitempty"`
+	Schedule  string        `json:"schedule,omitempty"`
 }
 
 // Workload is the tuned build beside the baseline on one workload.
@@ -157,7 +160,7 @@ type Search struct {
 func (s *study) result(w winner, complete bool) *Result {
 	stamped := s.eval.Toolchain.Stamp(w.Recipe)
 	r := &Result{
-		Format: 1, Complete: complete, Study: s.id, LLVM: stamped.LLVM, GCC: stamped.GCC, Project: s.project(), Target: s.eval.Program.Machine.Triple,
+		Format: 1, Complete: complete, Study: s.id, LLVM: stamped.LLVM, GCC: stamped.GCC, Compiler: stamped.Compiler, Project: s.project(), Target: s.eval.Program.Machine.Triple,
 		Seed: s.Seed, Objective: s.Objective.String(), Limits: []string{}, Units: map[string]string{},
 		Baselines: s.standards().Baselines, Baseline: s.baseline,
 		Best:   Best{Metrics: w.Values, Improved: w.improved, Validated: !s.Eval.NoRun, Interval: w.interval, Profile: w.Recipe.Profile},
@@ -166,6 +169,7 @@ func (s *study) result(w winner, complete bool) *Result {
 		Function: s.eval.Timed(), Workloads: w.workloads, Hot: s.setup.Hot,
 		Notes: []string{},
 	}
+	r.Best.Threads, r.Best.Schedule = w.Recipe.Threading().Threads, w.Recipe.Threading().Schedule
 	r.Best.Passes, r.Best.Options = w.Recipe.Count()
 	r.Search.Seconds = time.Since(s.began).Round(time.Millisecond).Seconds()
 	r.Coverage.Unchecked = append([]string{}, r.Coverage.Unchecked...)

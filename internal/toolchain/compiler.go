@@ -70,20 +70,27 @@ func Of(ctx context.Context, compiler string) (*Toolchain, error) {
 
 // Stamp returns r as a recipe that this toolchain has tuned.
 func (t *Toolchain) Stamp(r recipe.Recipe) recipe.Recipe {
-	if r.LLVM, r.GCC = t.Version, ""; t.GCC != "" {
-		r.LLVM, r.GCC = "", t.Version
+	switch r.LLVM, r.GCC, r.Compiler = "", "", ""; {
+	case t.Driver != nil:
+		r.Compiler = t.Driver.Version
+	case t.GCC != "":
+		r.GCC = t.Version
+	default:
+		r.LLVM = t.Version
 	}
 	return r
 }
 
+// Takes reports whether r is for this kind of compiler, whatever its version.
+func (t *Toolchain) Takes(r recipe.Recipe) bool {
+	own := t.Stamp(r)
+	return (r.GCC == "") == (own.GCC == "") && (r.Compiler == "") == (own.Compiler == "") || !r.Spelled() && r.TunedWith() == ""
+}
+
 // Suits refuses a recipe that was tuned with another compiler, or another version.
 func (t *Toolchain) Suits(r recipe.Recipe) error {
-	tuned := "LLVM " + r.LLVM
-	if r.GCC != "" {
-		tuned = "GCC " + r.GCC
-	}
-	if own := t.Name() + " " + t.Version; tuned != own && (r.LLVM+r.GCC != "" || t.GCC != "" && r.Spelled()) {
-		return fmt.Errorf("the recipe was tuned with %s, and this is %s", strings.TrimSpace(tuned), own)
+	if own := t.Stamp(r).TunedWith(); !t.Takes(r) || r.TunedWith() != "" && r.TunedWith() != own {
+		return fmt.Errorf("the recipe was tuned with %s, and this is %s", cmp.Or(r.TunedWith(), "LLVM"), own)
 	}
 	return nil
 }

@@ -110,7 +110,7 @@ func (t *Toolchain) Machine(ctx context.Context, dir string, flags []string) (Ma
 }
 
 func (t *Toolchain) clangMachine(ctx context.Context, dir string, flags []string) (Machine, error) {
-	text, err := dryRun(ctx, dir, slices.Concat([]string{t.Path("clang")}, flags, []string{"-O2", "-c", "-x", "ir", "/dev/null", "-o", "/dev/null"}))
+	text, err := dryRun(ctx, dir, slices.Concat([]string{t.Path("clang")}, flags, []string{"-O2", "-S", "-x", "ir", "/dev/null", "-o", "/dev/null"}))
 	if err != nil {
 		return Machine{}, err
 	}

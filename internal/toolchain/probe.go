@@ -28,7 +28,9 @@ func (t *Toolchain) Catalogue(ctx context.Context) (recipe.Catalogue, error) {
 }
 
 func (t *Toolchain) list(ctx context.Context) (recipe.Catalogue, error) {
-	if t.GCC != "" {
+	if t.Driver != nil {
+		return t.driverCatalogue(), nil
+	} else if t.GCC != "" {
 		return t.gccCatalogue(ctx)
 	}
 	var passes, options []byte
@@ -67,6 +69,8 @@ func (t *Toolchain) list(ctx context.Context) (recipe.Catalogue, error) {
 	for _, name := range []string{"default", "lto", "lto-pre-link", "thinlto", "thinlto-pre-link"} {
 		c.Passes[name] = []recipe.Kind{recipe.ModuleKind}
 	}
+	// Nor does it have those that a back end adds to them.
+	c.Passes["nvvm-intr-range"], c.Passes["nvvm-reflect"] = []recipe.Kind{recipe.FunctionKind}, []recipe.Kind{recipe.ModuleKind, recipe.FunctionKind}
 	// Polly lists no passes, and is there if its options are.
 	if c.Options["polly-vectorizer"] {
 		c.Passes[recipe.Polly] = []recipe.Kind{recipe.FunctionKind}
@@ -118,7 +122,7 @@ func (t *Toolchain) print(ctx context.Context, level string, flags []string) (re
 		return nil, err
 	}
 	args := slices.Concat([]string{t.Path("clang")}, flags,
-		[]string{"-" + level, "-mllvm", "-print-pipeline-passes", "-c", "-x", "ir", "/dev/null", "-o", "/dev/null"})
+		[]string{"-" + level, "-mllvm", "-print-pipeline-passes", "-S", "-x", "ir", "/dev/null", "-o", "/dev/null"})
 	printed, err := proc.Tool{Args: args}.Run(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("clang cannot print its -%s pipeline: %w", level, err)

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/passtune/passtune/internal/memo"
+	"github.com/passtune/passtune/internal/plugin"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/recipe"
 )
@@ -35,6 +36,8 @@ type Toolchain struct {
 	Library string `json:"library"` // the libLLVM that opt loads; "" if it is linked statically
 	LLD     bool   `json:"lld"`
 	GCC     string `json:"-"` // the compiler's name in Bin, if it is GCC
+	// Driver, if set, compiles the tuned files. GCC then compiles the harness and links.
+	Driver *plugin.Compiler `json:"-"`
 
 	catalogue *memo.Cache[recipe.Catalogue]
 	pipelines *memo.Cache[recipe.Pipeline]
@@ -54,9 +57,11 @@ func InstallCommand(major int) string {
 }
 
 // Find returns the newest usable installation or, given a choice, the one with
-// that version or at that path. A choice that names GCC gives that.
+// that version or at that path. A choice that names GCC or a script gives that.
 func Find(ctx context.Context, choice string) (*Toolchain, error) {
-	if IsGCC(choice) {
+	if plugin.Named(choice) {
+		return openDriver(ctx, choice)
+	} else if IsGCC(choice) {
 		return openGCC(ctx, choice)
 	} else if choice != "" && strings.Trim(choice, "0123456789.") != "" {
 		return findAt(ctx, choice)

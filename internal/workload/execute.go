@@ -17,7 +17,8 @@ type result struct {
 	files   [][]byte // as Spec.Outputs; nil for one that was not written
 	figures metric.Values
 	report  metric.Values // of its launcher
-	trace   []byte        // what it left at Set.TracePath
+	joules  float64
+	trace   []byte // what it left at Set.TracePath
 }
 
 func (r result) equals(other result) bool {
@@ -40,14 +41,30 @@ func (s *Set) executeAsIs(ctx context.Context, sl *slot, w *Workload, program st
 		s.board.Lock()
 		defer s.board.Unlock()
 	}
-	outcome, err := s.shell(ctx, sl, strings.ReplaceAll(w.Command, Placeholder, word), w.limits)
+	command := s.command(sl, strings.ReplaceAll(w.Command, Placeholder, word), w.limits)
+	if sl.timed {
+		command.Events = s.spec.Events
+	}
+	var outcome proc.Outcome
+	var joules float64
+	run := func() (err error) {
+		outcome, err = sl.Run(ctx, command)
+		return err
+	}
+	if sl.timed && s.spec.Meter != nil {
+		joules, err = s.spec.Meter.During(ctx, run)
+	} else {
+		err = run()
+	}
 	if err != nil {
 		return result{}, err
 	}
 	s.peaks.Lock()
 	w.peak = w.peak.Max(outcome.Used)
 	s.peaks.Unlock()
-	return s.collect(sl, program, outcome), nil
+	got := s.collect(sl, program, outcome)
+	got.joules = joules
+	return got, nil
 }
 
 // collect reads the result that a run has left in a slot.
@@ -85,6 +102,6 @@ func (s *Set) collect(sl *slot, program string, outcome proc.Outcome) result {
 	return r
 }
 
-func (s *Set) shell(ctx context.Context, sl *slot, command string, limits proc.Usage) (proc.Outcome, error) {
-	return sl.Run(ctx, proc.Command{Dir: sl.at(s.dir), Text: command, Env: []string{"TMPDIR=" + sl.temp()}, Limits: sl.within(limits), Core: sl.core, OwnTmp: s.ownTmp, Devices: s.spec.Devices})
+func (s *Set) command(sl *slot, text string, limits proc.Usage) proc.Command {
+	return proc.Command{Dir: sl.at(s.dir), Text: text, Env: []string{"TMPDIR=" + sl.temp()}, Limits: sl.within(limits), Core: sl.core, OwnTmp: s.ownTmp, Devices: s.spec.Devices}
 }

@@ -104,7 +104,7 @@ func (s *Set) check(ctx context.Context, sl *slot, expected, actual result) (*di
 			}
 		}
 	}
-	verdict, err := s.shell(ctx, sl, command, s.referenceLimits())
+	verdict, err := sl.Run(ctx, s.command(sl, command, s.referenceLimits()))
 	if err != nil || verdict.Status == 0 {
 		return nil, err
 	}

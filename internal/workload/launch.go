@@ -16,8 +16,8 @@ import (
 // report, and anything to the file profile.
 type Launcher func(ctx context.Context, program string) (string, error)
 
-// launchFailed is the status of a launcher that cannot start the program.
-const launchFailed = 125
+// LaunchFailed is the status of a launcher that cannot start the program.
+const LaunchFailed = 125
 
 // starter stands for the program in a workload. It is written once, since the kernel refuses to
 // start a file that a process has open for writing.

@@ -89,7 +89,7 @@ func (s *Set) calibrate(ctx context.Context, sl *slot, w *Workload, reference st
 	if err != nil {
 		return err
 	}
-	w.wallTime = notCPUBound(w.expected) && notCPUBound(inPlace)
+	w.wallTime = s.spec.WallTime || notCPUBound(w.expected) && notCPUBound(inPlace)
 	w.time = w.timeOf(inPlace)
 	verdict := s.judge(ctx, sl, w, inPlace)
 	w.took = time.Since(began)
@@ -176,7 +176,7 @@ func (s *Set) explainFailure(f *failure.Failure, r result) error {
 	case f.Class == failure.RunCrash:
 		advice = "The program crashes in the standard build. If it does not in this folder, name what it reads with --input.\n" +
 			"It can write only by relative path, in $TMPDIR and, where there are user namespaces, in /tmp."
-	case r.Status == launchFailed && s.spec.Launch != nil:
+	case r.Status == LaunchFailed && s.spec.Launch != nil:
 		advice = "The target could not start it."
 	case r.Status == 126 || r.Status == 127:
 		advice = "sh could not start a command. The program runs from a scratch folder, so a shared library of yours needs an absolute rpath."

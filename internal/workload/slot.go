@@ -24,6 +24,7 @@ type slot struct {
 	inputs *snapshot
 	intact map[string]stamp // of each copied input, as it was made
 	// For the next run.
+	timed     bool // with the meter and the counters
 	launch    Launcher
 	core      proc.Core
 	allowance time.Duration // 0: only the workload's own limit

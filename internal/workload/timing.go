@@ -20,6 +20,9 @@ type Timing struct {
 	Clock func(trace []byte) time.Duration
 }
 
+// Wall names the seconds over which energy was measured.
+const Wall = ".wall"
+
 // ErrSlow says that a program was stopped for Timing.Within.
 var ErrSlow = errors.New("it was stopped as too slow")
 
@@ -29,7 +32,8 @@ var ErrSlow = errors.New("it was stopped as too slow")
 func (s *Set) Time(ctx context.Context, program string, t Timing) (values metric.Values, took time.Duration, err error) {
 	s.soloist.Lock()
 	defer s.soloist.Unlock()
-	values = metric.Values{}
+	s.solo.timed, values = true, metric.Values{}
+	defer func() { s.solo.timed = false }()
 	for i, w := range s.Of(t.Role) {
 		var allowance time.Duration
 		if t.Within > 0 {
@@ -43,6 +47,9 @@ func (s *Set) Time(ctx context.Context, program string, t Timing) (values metric
 		}
 		if got.figures[metric.Time.Name] = w.timeOf(got).Seconds(); t.Clock != nil {
 			got.figures[metric.Time.Name] = t.Clock(got.trace).Seconds()
+		}
+		if maps.Copy(got.report, got.Counts); s.spec.Meter != nil {
+			got.report[metric.Energy.Name], got.report[Wall] = got.joules, got.Used.Wall.Seconds()
 		}
 		maps.Copy(got.report, got.figures)
 		for name, value := range got.report {

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/passtune/passtune/internal/meter"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/proc"
 )
@@ -46,6 +47,9 @@ type Spec struct {
 	Launch    Launcher // nil: programs just start
 	Exclusive bool     // one run at a time, as on a board
 	Devices   []string // patterns of the files outside their folder that runs may write to
+	Meter     *meter.Meter
+	Events    map[string]proc.Event // counted in timed runs
+	WallTime  bool                  // builds may differ in their threads, so CPU time is never the time
 }
 
 // Validate finds what is wrong with the spec on its face.
