@@ -84,6 +84,7 @@ func (e *Evaluator) Space(ctx context.Context, level string, when recipe.Conditi
 	}
 	machine := e.Program.Machine
 	when.Major, when.Arch, when.NoRun = e.Toolchain.Major, toolchain.Arch(machine.Triple), e.config.NoRun || e.Program.Platform.Opaque()
+	when.Micro = e.Program.Platform.Bare
 	when.Shared, when.UserSet, when.IROnly = machine.Shared, machine.User, when.IROnly || e.Program.UsesLTO()
 	return recipe.NewSpace(c, when, func(passes []recipe.Pass) ([]recipe.Pass, error) {
 		return e.Toolchain.Parses(ctx, c, passes)

@@ -86,7 +86,10 @@ func (p *Platform) usePicolibc(ctx context.Context, triple string) error {
 
 func setUpAVR(ctx context.Context, p *Platform) error {
 	p.chip, p.room = cmp.Or(p.userValue("-mmcu="), "atmega1284p"), 96
-	p.bare("avr", "-mmcu="+p.chip)
+	// With relaxation, avr-ld shortens code under branches that LLVM 19 has given no relocation. The
+	// fast register allocator, which only -O0 would use, makes wrong code in LLVM 19 and 22. The back end
+	// rules out jump tables by setting an option, which a worker would reset.
+	p.bare("avr", "-mmcu="+p.chip, "-mno-relax", "-mllvm", "-optimize-regalloc", "-mllvm", "-min-jump-table-entries=4294967295")
 	p.support("avr.c")
 	linker, err := p.need("avr-ld")
 	// The usual printf shows every floating-point number as "?", which would check nothing. If unused, this one is dropped too.

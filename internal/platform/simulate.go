@@ -27,7 +27,7 @@ const (
 	runSemihosted = `[ $# = 0 ] || arguments=$(printf %s "$arguments" | sed 's/,/,,/g')
 exec ` + runMachine + ` -semihosting-config "enable=on,target=native,arg=$arguments"`
 
-	runAVR = `exec "$counter" "$chip" "$image" "$arguments" "$host" "$exit"`
+	runAVR = `exec "$counter" "$chip" "$image" "$arguments" "$host"`
 
 	// LEON3 has no semihosting. Input is put in its memory above the stack, and a status other than 0 is printed last.
 	runLEON3 = `put() { printf 'loader,addr=%d,%s' $((0x$stack + $1)) "$2"; }
@@ -62,8 +62,8 @@ func (p *Platform) Launch(ctx context.Context, image string, profile bool) (stri
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("image=%s host=%x exit=%x stack=%x\nexport PASSTUNE_COUNT=\"$run %x %x %x %x %d\"\n%s", proc.Quote(image),
-		at["passtune_host"], at["_exit"], at["__stack"], first, at["main"], at[Enter], at[Leave], map[bool]int{true: 1}[profile], text), nil
+	return fmt.Sprintf("image=%s host=%x stack=%x\nexport PASSTUNE_COUNT=\"$run %x %x %x %x %x %d\"\n%s", proc.Quote(image),
+		at["passtune_host"], at["__stack"], first, at["main"], at["_exit"], at[Enter], at[Leave], map[bool]int{true: 1}[profile], text), nil
 }
 
 // prepareSimulator builds our counter, and returns the text that is the same for all images.

@@ -3,6 +3,7 @@ package recipe
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -36,6 +37,7 @@ type Conditions struct {
 	Aim       Aim
 	Major     int      // the version of LLVM
 	Arch      string   // the first part of the target triple
+	Micro     bool     // it is for a microcontroller, which has no vectors and no cache
 	Shared    bool     // the code may enter a shared library
 	Unchecked []string // functions that no workload executes
 	NoRun     bool     // nothing is executed at all
@@ -70,6 +72,7 @@ type Space struct {
 	OrderOnly bool
 	FreeFrame bool              // as in Conditions
 	Pool      Sequence          // as in Conditions
+	Micro     bool              // as in Conditions
 	declared  bool              // by a script, and not drawn from the allow-list
 	unusable  map[string]string // why, for rows of the allow-list
 }
@@ -88,13 +91,16 @@ func Maskable(functions []string) bool {
 // NewSpace returns the rows that c has and that the conditions allow. valid
 // filters passes, with their parameters, to those that the LLVM in use parses.
 func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) (Space, error) {
-	s := Space{Catalogue: c, Aim: when.Aim, Unchecked: when.Unchecked, OrderOnly: when.OrderOnly, Pool: when.Pool, FreeFrame: when.FreeFrame, unusable: map[string]string{}}
+	s := Space{Catalogue: c, Aim: when.Aim, Micro: when.Micro, Unchecked: when.Unchecked, OrderOnly: when.OrderOnly, Pool: when.Pool, FreeFrame: when.FreeFrame, unusable: map[string]string{}}
 	maskable := !when.NoRun && Maskable(when.Unchecked)
 	if s.Maskable = maskable; maskable && when.Aim == Fast && !when.OrderOnly && len(when.Pool) == 0 {
 		if s.Treatments = c.treatments(nestRows); when.Parallel {
 			s.Treatments = append(c.treatments(parallelRows), s.Treatments...)
 		}
 		s.NestOptions = slices.DeleteFunc(slices.Clone(nestOptionRows), func(row OptionRow) bool { return !c.Options[row.Name] })
+		if when.Micro {
+			s.Treatments, s.NestOptions = slices.DeleteFunc(s.Treatments, func(t Treatment) bool { return !t.Passes.Has(JamPass) }), nil
+		}
 	}
 	if !when.OrderOnly {
 		if s.Threads = when.Threads; when.Scheduled {
@@ -107,6 +113,9 @@ func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) 
 	for _, row := range passRows {
 		if when.Resilient {
 			row.Weights, row.Remove = row.Weights.forResilience(resilientInserts[row.Name]), row.Remove.forResilience(resilientRemovals[row.Name])
+		}
+		if when.Micro && forLargeCores.MatchString(row.Name) {
+			row.Weights, row.Remove, row.Params = Weights{}, Weights{}, nil
 		}
 		s.unusable[row.Name] = row.whyUnusable(c, when.Major, maskable)
 		if !s.InPool(row.Name) {
@@ -194,9 +203,14 @@ func DeclaredSpace(c Catalogue, options []OptionRow, when Conditions) Space {
 	return s
 }
 
+// forLargeCores matches the rows that are about vectors, caches, profiles or predicting branches.
+var forLargeCores = regexp.MustCompile(`vector|align|pgso|profile|hot-|select-optimize|widen`)
+
 func (row OptionRow) suits(when Conditions) bool {
 	return row.Weights[when.Aim] > 0 &&
 		(!when.IROnly || !row.Codegen) &&
+		(!when.Micro || !forLargeCores.MatchString(row.Name+" "+row.Pass)) &&
+		!slices.Contains(strings.Fields(row.NotOn), when.Arch) &&
 		(!when.Spare || row.Pass != "") &&
 		(!row.NotShared || !when.Shared) &&
 		(!strings.Contains(row.Name, "x86") || when.Arch == "x86_64") &&

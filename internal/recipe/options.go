@@ -15,6 +15,7 @@ type OptionRow struct {
 	Tier       Tier
 	Pass       string // the late pass that it acts through; an experimental option of the optimiser must say
 	ModuleWide bool   // with it, a function's code depends on that of others
+	NotOn      string // the architectures on which it gave wrong programs, with spaces
 	NotShared  bool   // wrong on code that may enter a shared library
 }
 
@@ -176,7 +177,7 @@ var optionRows = []OptionRow{
 	{Name: "x86-experimental-pref-innermost-loop-alignment", Values: "6 5", Weights: Weights{0, 7}, Codegen: true},
 	// Algorithms that no standard level uses. The code generator has no way to keep
 	// them from single functions.
-	{Name: "enable-ipra", Weights: Weights{10, 2}, Codegen: true, Tier: Experimental, NotShared: true, ModuleWide: true},
+	{Name: "enable-ipra", Weights: Weights{10, 2}, Codegen: true, Tier: Experimental, NotShared: true, NotOn: "sparc", ModuleWide: true},
 	{Name: "apply-ext-tsp-for-size", Weights: Weights{8, 0}, Codegen: true, Tier: Experimental},
 	{Name: "enable-ext-tsp-block-placement", Weights: Weights{2, 2}, Codegen: true, Tier: Experimental},
 	{Name: "enable-machine-outliner", Weights: Weights{7, 0}, Codegen: true, Tier: Experimental, ModuleWide: true},
@@ -190,6 +191,6 @@ var optionRows = []OptionRow{
 	{Name: "split-spill-mode", Values: "size default", Weights: Weights{1, 0}, Codegen: true, Tier: Experimental},
 	{Name: "aggressive-ext-opt", Weights: Weights{1, 0}, Codegen: true, Tier: Experimental},
 	{Name: "disable-select-optimize", Values: "false", Weights: Weights{0, 3}, Codegen: true, Tier: Experimental},
-	{Name: "post-RA-scheduler", Weights: Weights{0, 1.5}, Codegen: true, Tier: Experimental},
+	{Name: "post-RA-scheduler", Weights: Weights{0, 1.5}, Codegen: true, Tier: Experimental, NotOn: "sparc avr"},
 	{Name: "x86-early-ifcvt", Weights: Weights{1, 2}, Codegen: true, Tier: Experimental},
 }

@@ -84,7 +84,7 @@ func (m *moves) addSpeedMoves() {
 			if row.hint != recipe.Width && row.hint != recipe.Interleave {
 				family = nil
 			}
-			if row.height == l.Height {
+			if row.height == l.Height && (!m.space.Micro || row.hint == recipe.Unroll || row.hint == recipe.Jam) {
 				m.add(&move{prior: row.weight * m.importance(l), family: family, draw: func(_ recipe.Unit, first bool) edit {
 					return m.setHint(l, row.hint, firstOrAny(m.random, row.values, first))
 				}})

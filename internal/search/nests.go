@@ -14,7 +14,7 @@ const adjustWeight = 14
 func (m *moves) addNestMoves(nest hot.Loop) {
 	family := m.newFamily(nest)
 	for i, t := range m.space.Treatments {
-		m.add(&move{prior: t.Weight * m.importance(nest), lever: i == 0, family: family, draw: func(recipe.Unit, bool) edit { return m.treat(nest, t.Stage) }})
+		m.add(&move{prior: t.Weight * m.importance(nest), lever: i == 0 && !m.space.Micro, family: family, draw: func(recipe.Unit, bool) edit { return m.treat(nest, t.Stage) }})
 	}
 	usesPolly := func(u recipe.Unit) bool { return treatmentOf(u, nest).Passes.Has(recipe.Polly) }
 	for i, row := range m.space.NestOptions {

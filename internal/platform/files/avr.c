@@ -3,7 +3,8 @@
 
 enum { ARGUMENTS, GET, PUT, COMPLAIN };
 
-__attribute__((naked, noinline)) int passtune_host(int operation, int value) { __asm__("ret"); }
+int passtune_host(int operation, int value);
+__asm__(".text\n.global passtune_host\npasstune_host: ret");
 
 static int get(FILE *file) {
   int c = passtune_host(GET, 0);

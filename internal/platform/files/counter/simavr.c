@@ -1,5 +1,5 @@
-/* Runs an image on simavr, and counts its cycles: simavr CHIP IMAGE ARGUMENTS HOST EXIT,
- * the last two being the addresses of passtune_host and _exit. */
+/* Runs an image on simavr, and counts its cycles: simavr CHIP IMAGE ARGUMENTS HOST,
+ * the last being the address of passtune_host. */
 #include <simavr/sim_avr.h>
 #include <simavr/sim_elf.h>
 #include <unistd.h>
@@ -34,7 +34,7 @@ int main(int argc, char **argv) {
   avr_init(avr);
   avr_load_firmware(avr, &firmware);
   avr->sleep = never_sleep, avr->log = LOG_ERROR;
-  uint32_t host_at = strtoul(argv[4], 0, 16), exit_at = strtoul(argv[5], 0, 16);
+  uint32_t host_at = strtoul(argv[4], 0, 16);
   uint64_t(*costs)[2] = calloc(avr->flashend + 1, sizeof *costs);
   for (uint32_t at = 0; at != exit_at || !exit_at;) {
     if (at && at == host_at)
