@@ -91,6 +91,7 @@ var suites = []struct {
 	{"scaling", (*bench).scaling},
 	{"project", (*bench).project},
 	{"gcc", (*bench).gcc},
+	{"firmware", (*bench).firmware},
 }
 
 func main() {
@@ -109,7 +110,7 @@ func run(ctx context.Context) (err error) {
 	out := flag.String("out", "bench-out", "where results are kept; a run on the same executable resumes")
 	llvm := flag.String("llvm", "", "the LLVM to use (default the newest)")
 	only := flag.String("only", "", "the programs to run, with commas; dev for all that are not set aside")
-	chosen := flag.String("suites", "size,kernels,time,placebo,faults,resilience,engine,memory,enumerate,strategies,large,scaling,project,gcc", "the suites to run")
+	chosen := flag.String("suites", "size,kernels,time,placebo,faults,resilience,engine,memory,enumerate,strategies,large,scaling,project,gcc,firmware", "the suites to run")
 	quick := flag.Bool("quick", false, "a quarter of the budget, fewer programs for speed, shorter streams and a one-minute memory study")
 	flag.IntVar(&b.seed, "seed", 1, "the seed of the studies and the streams")
 	flag.Parse()
@@ -152,7 +153,7 @@ func run(ctx context.Context) (err error) {
 
 func selectPrograms(list string) ([]string, error) {
 	var names []string
-	for _, p := range slices.Concat(corpus, kernels, exposed, []program{{name: largest, setAside: true}, {name: googletest}}) {
+	for _, p := range slices.Concat(corpus, kernels, exposed, firmware, []program{{name: largest, setAside: true}, {name: googletest}}) {
 		if list == "" || list == "dev" && !p.setAside || slices.Contains(strings.Split(list, ","), p.name) {
 			names = append(names, p.name)
 		}

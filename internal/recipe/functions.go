@@ -49,6 +49,15 @@ func (u Unit) WithAttribute(attribute string, functions ...string) Unit {
 	return u.WithStage(i, s)
 }
 
+// Unhindered returns the stages that let a treatment have its effect at a level. LLVM 22 rotates no loop in a
+// function with minsize. Doing so gained a point on microcontrollers, and nothing on the host.
+func (s Space) Unhindered(t Stage, level string) []Stage {
+	if !s.Micro || s.OrderOnly || !slices.Contains(SizeAttributes(level), "minsize") || !t.Passes.Has("loop-rotate") {
+		return []Stage{t}
+	}
+	return []Stage{{Functions: t.Functions, Attributes: []string{Without + "minsize"}}, t, {Functions: t.Functions, Attributes: []string{"minsize"}}}
+}
+
 // OnFunctions reports whether p has passes, and only those that look at one function at a time.
 func (p Pipeline) OnFunctions() bool {
 	return len(p) > 0 && !slices.ContainsFunc(p, func(pass Pass) bool { return pass.Name != "function" })
@@ -89,7 +98,11 @@ var functionRows = []treatmentRow{
 
 // FunctionTreatments returns the rows whose passes and options the space has.
 func (s Space) FunctionTreatments() []Treatment {
-	return slices.DeleteFunc(s.Catalogue.treatments(functionRows), func(t Treatment) bool {
+	rows := functionRows
+	if s.Micro {
+		rows = append([]treatmentRow{{"loop-rotate,simplifycfg,instcombine", []string{"-rotation-max-header-size=2"}, 9}}, rows...)
+	}
+	return slices.DeleteFunc(s.Catalogue.treatments(rows), func(t Treatment) bool {
 		return s.OrderOnly && len(t.Options) > 0 || t.Passes.contains(func(p Pass) bool {
 			_, usable := s.Row(p.Name)
 			return !p.isAdaptor() && (!usable || !s.InPool(p.Name) || s.OrderOnly && strings.Contains(p.brief(), "<"))

@@ -95,7 +95,7 @@ func (t *treating) over(u recipe.Unit, s state) recipe.Unit {
 	for _, own := range t.row {
 		if stage := own.Stage; len(functions[own]) > 0 {
 			stage.Functions = functions[own]
-			u.Stages = append(u.Stages, stage)
+			u.Stages = append(u.Stages, t.space.Unhindered(stage, u.Level)...)
 		}
 	}
 	return u
