@@ -12,6 +12,7 @@ demo: build
 	@bin/passtune doctor >/dev/null 2>&1 || scripts/install-packages run >/dev/null
 	cd examples/calc && ../../bin/passtune tune
 
+test: export CUDA_HOME ?= $(HOME)/.cache/passtune/cuda
 test:
 	versions=$$(scripts/install-packages test) && PASSTUNE_TEST_LLVM="$${PASSTUNE_TEST_LLVM:-$$versions}" go test -timeout 14m ./...
 

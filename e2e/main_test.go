@@ -42,7 +42,7 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	// Reading the sources makes go test's cache notice when they change.
-	for _, pattern := range []string{"internal/*/*.go", "internal/*/*/*.[ch]", "e2e/testdata/programs/*", "examples/*/*.*"} {
+	for _, pattern := range []string{"internal/*/*.go", "internal/*/*/*.*", "internal/*/*/*/*.*", "e2e/testdata/programs/*", "examples/*/*.*"} {
 		paths, _ := filepath.Glob(filepath.Join(root, pattern))
 		for _, path := range paths {
 			_, _ = os.Stat(path)
@@ -58,15 +58,22 @@ func TestScripts(t *testing.T) {
 			RequireExplicitExec: true,
 			Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 			Condition: func(name string) (bool, error) {
-				if name != "newer" {
-					return false, errors.New("unknown condition " + name)
+				switch name {
+				case "newer":
+					return tc.Major < 21 && newest.Major >= 21, nil
+				case "ptxas": // in CI, its absence is a failure
+					_, onPath := toolchain.Program("ptxas")
+					_, atHome := toolchain.Program(filepath.Join(os.Getenv("CUDA_HOME"), "bin", "ptxas"))
+					return onPath || atHome || os.Getenv("CI") != "", nil
 				}
-				return tc.Major < 21 && newest.Major >= 21, nil
+				return false, errors.New("unknown condition " + name)
 			},
 			Setup: func(env *testscript.Env) error {
 				env.Setenv("PATH", binDir+":"+tc.Bin+":"+os.Getenv("PATH"))
+				env.Setenv("CUDA_HOME", os.Getenv("CUDA_HOME"))
 				env.Setenv("PASSTUNE_LLVM", tc.Bin)
 				env.Setenv("LLVM", tc.Bin)
+				env.Setenv("PASSTUNE", binDir)
 				env.Setenv("NEWER", newest.Bin)
 				env.Setenv("ROOT", root)
 				env.Setenv("PROGRAMS", filepath.Join(root, "e2e", "testdata", "programs"))

@@ -3,7 +3,7 @@
 #   openocd -f board/st_nucleo_f4.cfg &
 #   passtune tune --target board.star:server=localhost:3333 --linker-script board.ld main.c
 #
-# Without a server, QEMU stands in for the board, and a counter of its clock for the core's counter of cycles.
+# Without a server, QEMU stands in for the board, to try the script. Its ticks are then QEMU's own time, and not cycles.
 
 server = setting("server", "")
 gdb = setting("gdb", "gdb-multiarch")
@@ -21,7 +21,7 @@ def execute(program, arguments):
                     "load", "set *(int *)0xe000edfc |= 1 << 24", "set *(int *)0xe0001000 |= 1"]
     else:
         counter, port = 0x40028018, free_port()
-        start(["qemu-system-arm", "-M", "mps2-an386", "-nodefaults", "-display", "none", "-icount", "shift=6,sleep=off", "-S",
+        start(["qemu-system-arm", "-M", "mps2-an386", "-nodefaults", "-display", "none", "-S",
                "-gdb", "tcp:127.0.0.1:%d" % port, "-semihosting-config", "enable=on,target=gdb"])
         commands = ["target remote 127.0.0.1:%d" % port, "load"]
     ticks = "*(unsigned *)%d" % counter

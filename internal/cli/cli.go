@@ -52,7 +52,7 @@ func Main(args []string) int {
 
 	root := &cobra.Command{
 		Use:           "passtune",
-		Short:         "Find the LLVM recipe that makes one program smallest, fastest or most resilient",
+		Short:         "Find the LLVM recipe that makes one program smallest, fastest, most frugal or most resilient",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

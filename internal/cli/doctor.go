@@ -29,7 +29,7 @@ func doctorCommand() *cobra.Command {
 			} else {
 				for _, c := range report.Checks {
 					text := strings.TrimSpace(c.Detail + "\n" + c.Fix)
-					fmt.Printf("%-8s %-8s %s\n", c.Status, c.Name, strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", 18)))
+					fmt.Printf("%-8s %-9s %s\n", c.Status, c.Name, strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", 19)))
 				}
 			}
 			if !report.Ready {

@@ -17,10 +17,8 @@ import (
 
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/proc"
-	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/toolchain"
-	"github.com/passtune/passtune/internal/workload"
 )
 
 // The statuses of a check.
@@ -78,7 +76,9 @@ func Examine(ctx context.Context, choice string) Report {
 		}
 		r.add("llvm", found, nil, "", "")
 		r.examineToolchain(ctx, tc)
+		r.examineTargets(ctx, tc)
 	}
+	r.examineMeters(ctx)
 	r.add("sandbox", "candidates can write only in their scratch folder (Landlock)",
 		unless(proc.Confines(), "this kernel lacks Landlock, so candidates can write outside their scratch folder"),
 		Limited, "Use Linux 5.19 or later, with landlock in its lsm= list.")
@@ -95,7 +95,7 @@ func (r *Report) examineToolchain(ctx context.Context, tc *toolchain.Toolchain) 
 	install := "Install it with: " + toolchain.InstallCommand(tc.Major)
 	r.add("linker", "lld", unless(tc.LLD, "without lld, links are slower and there are no LTO builds"), Limited, install)
 
-	err := withSample(ctx, tc, "sample.c", sampleC, func(e *eval.Evaluator) error {
+	err := withSample(ctx, tc, "sample.c", sampleC, eval.Config{}, func(e *eval.Evaluator) error {
 		r.add("c", "compiles, links and runs", nil, "", "")
 		summary, err := engine(ctx, e)
 		r.add("engine", summary, err, Limited, install)
@@ -108,11 +108,11 @@ func (r *Report) examineToolchain(ctx context.Context, tc *toolchain.Toolchain) 
 	if err != nil {
 		r.add("c", "", err, Missing, "Install the C library's files with: sudo apt-get install libc6-dev gcc")
 	}
-	err = withSample(ctx, tc, "sample.cpp", sampleCXX, func(*eval.Evaluator) error { return nil })
+	err = withSample(ctx, tc, "sample.cpp", sampleCXX, eval.Config{}, func(*eval.Evaluator) error { return nil })
 	r.add("c++", "compiles, links and runs", err, Limited, "Install the C++ library's files with: sudo apt-get install g++")
 }
 
-func withSample(ctx context.Context, tc *toolchain.Toolchain, name, source string, use func(*eval.Evaluator) error) error {
+func withSample(ctx context.Context, tc *toolchain.Toolchain, name, source string, config eval.Config, use func(*eval.Evaluator) error) error {
 	scratch, err := proc.NewScratch()
 	if err != nil {
 		return err
@@ -122,7 +122,8 @@ func withSample(ctx context.Context, tc *toolchain.Toolchain, name, source strin
 	if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
 		return err
 	}
-	e, err := eval.Open(ctx, tc, eval.Config{Program: program.Spec{Files: []string{path}}, Workloads: workload.Spec{Timeout: time.Minute}, Jobs: 1})
+	config.Program.Files, config.Workloads.Timeout, config.Jobs = []string{path}, time.Minute, 1
+	e, err := eval.Open(ctx, tc, config)
 	if err != nil {
 		return err
 	}

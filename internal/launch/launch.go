@@ -101,6 +101,10 @@ func (c compile) run(ctx context.Context, source cmdline.Source, output string) 
 	} else if c.recipe.Link != recipe.Separate {
 		return errors.New("it treats several files as one, which only its rebuild.sh can do. Tune with --build")
 	}
+	if t := c.recipe.Threading(); t != (recipe.Threading{}) {
+		c.warn(fmt.Sprintf("the recipe's threads are not built into %s; run the program with %s", source.Path, t))
+		c.recipe = c.recipe.WithoutThreading()
+	}
 	entry, _ := c.recipe.SourceFor(s.File, s.Settings, s.Level)
 	s.Name = entry.File
 	b := build.New(tc, program.Program{Dir: c.dir}.With([]program.Source{s}), c.scratch, 1, limits)

@@ -74,3 +74,12 @@ func (r Recipe) Threading() Threading {
 	}
 	return Threading{}
 }
+
+// WithoutThreading returns r without those settings.
+func (r Recipe) WithoutThreading() Recipe {
+	for i, u := range r.Units {
+		u.Threading = Threading{}
+		r = r.WithUnit(i, u)
+	}
+	return r
+}

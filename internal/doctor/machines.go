@@ -1,0 +1,63 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/passtune/passtune/internal/eval"
+	"github.com/passtune/passtune/internal/meter"
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/platform"
+	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/toolchain"
+)
+
+const (
+	sampleCUDA   = "extern \"C\" __global__ void work(float *a) { a[threadIdx.x] *= 2; }\n"
+	sampleOpenCL = "kernel void work(global float *a) { a[get_global_id(0)] *= 2; }\n"
+	sampleOpenMP = "#include <omp.h>\nint main(void) { return omp_get_max_threads() < 1; }\n"
+)
+
+// examineTargets builds a program for each, and runs and counts it where that can be done.
+func (r *Report) examineTargets(ctx context.Context, tc *toolchain.Toolchain) {
+	try := func(name, fine, file, source string, config eval.Config, install string) {
+		err := withSample(ctx, tc, file, source, config, func(*eval.Evaluator) error { return nil })
+		if err != nil && strings.Contains(err.Error(), install) {
+			install = ""
+		} else {
+			install = "Install it with: " + install
+		}
+		r.add(name, fine, err, Limited, install)
+	}
+	for _, t := range platform.Targets {
+		config := eval.Config{Metrics: t.Counts, NoRun: t.GPU}
+		config.Program.Target.Target = t
+		var counted []string
+		for _, m := range t.Counts {
+			counted = append(counted, m.Name)
+		}
+		switch {
+		case t.GPU:
+			try(t.Name, "CUDA compiles, and ptxas checks it", "sample.cu", sampleCUDA, config, t.Install)
+			try("opencl", "compiles for nvptx", "sample.cl", sampleOpenCL, config, fmt.Sprint("sudo apt-get install libclc-", tc.Major))
+		case t.IsHost():
+			try("emulator", "counts this machine's instructions exactly", "sample.c", sampleC, config, t.Install)
+		default:
+			try(t.Name, "builds, runs, and counts "+strings.Join(counted, " and "), "sample.c", sampleC, config, t.Install)
+		}
+	}
+	var threaded eval.Config
+	threaded.Program.Flags = []string{"-fopenmp"}
+	try("openmp", "compiles, links and runs", "sample.c", sampleOpenMP, threaded, fmt.Sprintf("sudo apt-get install libomp-%d-dev", tc.Major))
+}
+
+func (r *Report) examineMeters(ctx context.Context) {
+	r.add("counters", "the processor counts cycles and instructions",
+		unless(proc.HardwareEvents[metric.Cycles.Name].Counts(), "the kernel gives no hardware counters, so the host has no cycles"),
+		Limited, "Many virtual machines have none. Elsewhere: sudo sysctl kernel.perf_event_paranoid=2")
+	for _, name := range []string{meter.RAPL, meter.NVML} {
+		m, err := meter.Open(ctx, name)
+		r.add(name, m.Name+" measures energy", err, Limited, "")
+	}
+}
