@@ -10,7 +10,7 @@ figures = {"mca_cycles": "speed"}
 def measure(code):
     only = ["--disassemble-symbols=" + function] if function else []
     listing = run([code.llvm + "/llvm-objdump", "-d", "--no-addresses", "--no-show-raw-insn"] + only + code.objects).stdout
-    instructions = find(r"^\s*\t([^<#\n]+)", listing)
+    instructions = find(r"^\s*\t([^<@\n]+)", listing)
     if not instructions:
         fail("there is no code for", function or "any function")
     rounds = 20

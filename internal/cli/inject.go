@@ -91,6 +91,8 @@ func (i *injectFlags) run(cmd *cobra.Command, args []string) error {
 func (i *injectFlags) completeCampaign(cmd *cobra.Command, args []string) (c campaign.Config, err error) {
 	if _, err := i.complete(cmd, args); err != nil {
 		return c, err
+	} else if err := i.offered(metric.SDC); err != nil {
+		return c, err
 	}
 	if i.margin != "" {
 		number, percent := strings.CutSuffix(strings.TrimSpace(i.margin), "%")

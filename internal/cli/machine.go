@@ -48,6 +48,8 @@ func (p *programFlags) completeMachine(ctx context.Context) (err error) {
 		return err
 	case plugin.Named(p.compiler) && spec.IsProject():
 		return errors.New("a compiler's script is for files that you list, and not for a build")
+	case !t.IsHost() && (metric.Taken(metric.Code.Name, p.metrics) || metric.Taken(metric.Registers.Name, p.metrics)):
+		return errors.New("targets have the metrics code and registers, so give your figure another name")
 	case p.config.Function != "" && t.Runner != nil:
 		return errors.New("--function needs passtune's own counters or clock, so it does not go with a target's script")
 	case !t.IsHost() && toolchain.ByFlags(p.compiler) && !spec.IsProject():
@@ -171,6 +173,10 @@ func (p *programFlags) offered(m metric.Metric) error {
 		counted = append(counted, c.Name)
 	}
 	switch {
+	case m.Timed && t.Simulated() && p.config.Function != "":
+		return fmt.Errorf("on %s, --function goes only with %s", t.Name, strings.Join(counted, " and "))
+	case m.Counted && spec.Threads > 0:
+		return fmt.Errorf("%s are counted for one thread, so they do not go with --threads", m.Name)
 	case m.Unit == "": // the user's own
 		return nil
 	case t.Runner != nil && (m.Counted || m.OfResilience() || m.Timed && !m.Metered && !t.IsHost()):

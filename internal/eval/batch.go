@@ -112,7 +112,9 @@ const Forever = 10_000 * time.Hour
 // without timing it.
 func (b batch) prepare(ctx context.Context, t *ticket) (*entrant, error) {
 	if t.job.Survey {
-		t.result.Score = metric.Worst
+		if t.result.Score = metric.Worst; !b.Program.Platform.IsHost() { // the sampler needs this machine's signals
+			return nil, nil
+		}
 		return b.sampled(ctx, t.job.Recipe)
 	}
 	job := t.job

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -199,10 +200,6 @@ func (e *Evaluator) sample(ctx context.Context, n *entrant, program string, timi
 			return nil, fmt.Errorf("%s did not move in %d runs of the workloads; give them more work, so that it can resolve them", m.Name, len(series[workload.Wall]))
 		}
 	}
-	for name, value := range n.exact {
-		if _, printed := values[name]; !printed || name != metric.Code.Name { // the user may have a figure of that name
-			values[name] = value
-		}
-	}
+	maps.Copy(values, n.exact)
 	return values, nil
 }

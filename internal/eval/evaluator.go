@@ -36,7 +36,7 @@ import (
 )
 
 // referenceLevel is the standard build whose behaviour is taken as right. In a project, that
-// is the user's own.
+// is the user's own, and on a chip that it does not fit, a smaller one.
 const referenceLevel = "O2"
 
 // Config describes a program and how to run it.
@@ -124,6 +124,9 @@ func Open(ctx context.Context, tc *toolchain.Toolchain, config Config) (_ *Evalu
 		err = e.openProject(ctx)
 	} else if e.Program.Platform.GPU && config.NoRun {
 		err = e.buildReference(ctx)
+	}
+	if err == nil && e.wants(metric.Stack) {
+		err = e.checkFrames(ctx)
 	}
 	if err == nil && !config.NoRun {
 		err = e.calibrate(ctx)
@@ -234,25 +237,37 @@ func (e *Evaluator) buildReference(ctx context.Context) error {
 		return err
 	}
 	e.reference, err = e.newBuild(ctx, standard, object)
+	for _, level := range []string{"Os", "Oz"} { // which may be all that fits the chip
+		if failure.Of(err) != nil && e.Program.Platform.Bare {
+			e.reference, e.referenceName = nil, level
+			e.reference, err = e.standard(ctx, level)
+		}
+	}
 	if f := failure.Of(err); f != nil {
-		if e.Program.Platform.GPU {
-			return errors.New("ptxas refuses the standard build:\n" + f.Detail)
-		} else if strings.Contains(f.Detail, "-lomp") {
-			return fmt.Errorf("OpenMP's library is missing.\nInstall it with: sudo apt-get install libomp-%d-dev", e.Toolchain.Major)
-		} else if !hasMain && (strings.Contains(f.Detail, "symbol: main\n") || strings.Contains(f.Detail, "`main'")) {
-			return errors.New("the program has no main, so it cannot be run.\n" +
-				"Give a file that calls this code with --harness, or tune its size unchecked with --no-run.")
-		}
-		advice := ""
-		if strings.Contains(f.Detail, "undefined") {
-			advice = "\nOther source files go with --harness, and libraries after --, as in: -- -lm"
-		}
-		return errors.New("the program does not link:\n" + f.Detail + advice)
+		return e.explainLink(f.Detail, hasMain)
 	} else if err != nil {
 		return err
 	}
 	e.reference.Took = time.Since(began)
 	return nil
+}
+
+// explainLink words the failure of the reference's link.
+func (e *Evaluator) explainLink(detail string, hasMain bool) error {
+	switch {
+	case e.Program.Platform.GPU:
+		return errors.New("ptxas refuses the standard build:\n" + detail)
+	case strings.Contains(detail, "will not fit in region"):
+		detail += "\nNo standard build fits. Give the linker script more room, and state the real size with --limit 'size<=N'."
+	case strings.Contains(detail, "-lomp") && e.Program.Platform.IsHost():
+		return fmt.Errorf("OpenMP's library is missing.\nInstall it with: sudo apt-get install libomp-%d-dev", e.Toolchain.Major)
+	case !hasMain && (strings.Contains(detail, "symbol: main\n") || strings.Contains(detail, "`main'")):
+		return errors.New("the program has no main, so it cannot be run.\n" +
+			"Give a file that calls this code with --harness, or tune its size unchecked with --no-run.")
+	case strings.Contains(detail, "undefined"):
+		detail += "\nOther source files go with --harness, and libraries after --, as in: -- -lm"
+	}
+	return errors.New("the program does not link:\n" + detail)
 }
 
 // Build is a recipe's product, on disk in the scratch folder.

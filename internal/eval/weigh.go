@@ -2,6 +2,7 @@ package eval
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -21,6 +22,17 @@ func newWeights() *memo.Cache[weight] {
 }
 
 func (e *Evaluator) wants(m metric.Metric) bool { return slices.ContainsFunc(e.config.Metrics, m.Is) }
+
+// checkFrames refuses the metric stack for code in which it has no bound.
+func (e *Evaluator) checkFrames(ctx context.Context) error {
+	modules, err := e.modules(ctx, referenceLevel, e.builder.IR)
+	for _, m := range modules {
+		if name := m.VariableFrame(); name != "" {
+			return fmt.Errorf("stack has no bound, since %s has an array of variable length or calls alloca; give it a fixed size, or move it to a --harness", Readable(name))
+		}
+	}
+	return err
+}
 
 // weighsImage reports whether sizes are those of the linked program.
 func (e *Evaluator) weighsImage() bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -63,7 +64,13 @@ func (p *Platform) useLibrary(ctx context.Context, root, triple string, librarie
 	if _, absent := os.Stat(root); err != nil || absent != nil {
 		return p.lacks("its C library")
 	}
-	cpu := slices.DeleteFunc(slices.Concat(p.Flags, p.user), func(flag string) bool { return !libraryFlag.MatchString(flag) })
+	// GCC's table goes by the very words: it must see one of each flag, and none of RISC-V's named extensions.
+	last := map[string]string{}
+	for _, flag := range slices.Concat(p.Flags, p.user) {
+		last[libraryFlag.FindString(flag)], _, _ = strings.Cut(flag, "_")
+	}
+	delete(last, "")
+	cpu := slices.Sorted(maps.Values(last))
 	var answers []string
 	for _, question := range []string{"-print-multi-directory", "-print-libgcc-file-name"} {
 		answer, err := proc.Tool{Args: slices.Concat([]string{gcc}, cpu, []string{question})}.Run(ctx)
@@ -71,6 +78,9 @@ func (p *Platform) useLibrary(ctx context.Context, root, triple string, librarie
 			return fmt.Errorf("the C library has no build for %s:\n%w", strings.Join(cpu, " "), err)
 		}
 		answers = append(answers, strings.TrimSpace(string(answer)))
+	}
+	if answers[0] == "." && triple != "avr" { // GCC's fallback is for another kind of CPU
+		return fmt.Errorf("the C library has no build for %s; '%s -print-multi-lib' lists those that it has", strings.Join(cpu, " "), filepath.Base(gcc))
 	}
 	p.Link = slices.Concat(p.Link, []string{"-L" + filepath.Join(root, "lib", answers[0]), "-Wl,--start-group"}, libraries, []string{answers[1], "-Wl,--end-group"})
 	return nil
@@ -90,10 +100,11 @@ func setUpAVR(ctx context.Context, p *Platform) error {
 	// fast register allocator, which only -O0 would use, makes wrong code in LLVM 19 and 22. The back end
 	// rules out jump tables by setting an option, which a worker would reset.
 	p.bare("avr", "-mmcu="+p.chip, "-mno-relax", "-mllvm", "-optimize-regalloc", "-mllvm", "-min-jump-table-entries=4294967295")
+	p.Flags = append(p.Flags, "-D__DELAY_BACKWARD_COMPATIBLE__") // else util/delay.h calls a built-in function of GCC's
 	p.support("avr.c")
-	linker, err := p.need("avr-ld")
+	_, err := p.need("avr-ld")
 	// The usual printf shows every floating-point number as "?", which would check nothing. If unused, this one is dropped too.
-	p.Link, p.OwnLinker = append(p.Link, "-fuse-ld="+linker, "-Wl,--whole-archive,-lprintf_flt,--no-whole-archive"), true
+	p.Link, p.OwnLinker = append(p.Link, "-Wl,--wrap=vfprintf,--whole-archive,-lprintf_flt,--no-whole-archive"), true
 	if p.LinkerScript != "" {
 		p.Link = append(p.Link, "-T", p.LinkerScript)
 	}

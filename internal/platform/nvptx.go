@@ -42,14 +42,25 @@ func setUpNVPTX(_ context.Context, p *Platform) (err error) {
 			p.libdevice = found[0]
 		}
 	}
-	// PTX 7.8 has every GPU up to sm_90. For a later one, clang chooses.
-	p.chip = cmp.Or(p.userValue("-march="), "sm_80")
-	p.Flags = []string{ptxTarget, "-march=" + p.chip}
-	if number, _ := strconv.Atoi(strings.TrimPrefix(p.chip, "sm_")); number > 0 && number <= 90 {
-		p.Flags = append(p.Flags, "--cuda-feature=+ptx78")
-	}
+	p.chip = cmp.Or(p.userValue("-march="), p.userValue("--cuda-gpu-arch="), p.userValue("--offload-arch="), "sm_80")
+	p.Flags = []string{ptxTarget, "-march=" + p.chip, "--cuda-feature=+ptx" + ptxVersion(p.chip)}
 	p.add("kernel.h", source("cuda.h"))
 	return nil
+}
+
+// ptxVersion returns one that has a GPU, and that old drivers can still read. Without a CUDA toolkit, clang takes 4.2.
+func ptxVersion(chip string) string {
+	switch number, _ := strconv.Atoi(strings.Trim(chip, "sm_af")); {
+	case chip == "sm_90a":
+		return "80"
+	case number <= 90:
+		return "78"
+	case number == 110:
+		return "90"
+	case slices.Contains([]int{100, 101, 120}, number) && !strings.HasSuffix(chip, "f"):
+		return "87"
+	}
+	return "88"
 }
 
 // KernelFlags returns the flags for a file of CUDA or of OpenCL C, given those for its IR.

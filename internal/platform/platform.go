@@ -104,7 +104,7 @@ func (p *Platform) support(names ...string) {
 
 // SupportFlags returns what the Support files need beside the program's flags.
 func (p *Platform) SupportFlags() []string {
-	return []string{"-w", "-Os", "-g0", "-fno-builtin", "-fno-math-errno", "-fno-strict-aliasing", "-fno-stack-protector", fmt.Sprint("-DARGUMENT_BYTES=", p.room)}
+	return []string{"-w", "-Os", "-g0", "-fno-pic", "-fno-builtin", "-fno-math-errno", "-fno-strict-aliasing", "-fno-stack-protector", fmt.Sprint("-DARGUMENT_BYTES=", p.room)}
 }
 
 // need returns the path of a program that the target needs.

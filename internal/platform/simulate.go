@@ -25,7 +25,7 @@ const (
 	runMachine = `"$simulator" -nodefaults -display none -plugin "$counter" -kernel "$image" -no-reboot`
 
 	runSemihosted = `[ $# = 0 ] || arguments=$(printf %s "$arguments" | sed 's/,/,,/g')
-exec ` + runMachine + ` -semihosting-config "enable=on,target=native,arg=$arguments"`
+exec ` + runMachine + ` -chardev file,id=console,path=/dev/stdout,append=on -semihosting-config "enable=on,target=native,chardev=console,arg=$arguments"`
 
 	runAVR = `exec "$counter" "$chip" "$image" "$arguments" "$host"`
 
@@ -35,9 +35,9 @@ cat >"$run/in$$"; printf %s "$arguments" >"$run/arguments$$"; length=$(wc -c <"$
 [ "$length" -le 60000000 ] || { echo 'leon3 takes up to 60 MB of input' >&2; exit 125; }
 ` + runMachine + ` -M leon3_generic -serial "file:$run/out$$" -device "$(put 0 "data=$length,data-len=8,data-be=on")" \
   -device "$(put 8 "file=$run/arguments$$,force-raw=on")" -device "$(put 1024 "file=$run/in$$,force-raw=on")" || exit
-status=$(tail -c 15 "$run/out$$" | sed -n 's/^exit status \([0-2][0-9][0-9]\)$/1\1/p')
+status=$(tail -c 16 "$run/out$$" | tr '\4@' '@.' | sed -n 's/^@exit status \([0-2][0-9][0-9]\)$/1\1/p')
 [ -n "$status" ] || exec cat "$run/out$$"
-head -c -16 "$run/out$$"; exit $((status - 1000))`
+head -c -17 "$run/out$$"; exit $((status - 1000))`
 
 	joinArguments = `arguments=program$separator; for argument; do arguments=$arguments$argument$separator; done
 [ ${#arguments} -le $room ] && [ $# -lt $((room / 8)) ] || { echo "this target takes up to $((room / 8 - 1)) arguments of $room bytes in all" >&2; exit 125; }

@@ -91,7 +91,7 @@ func builtins(here string, settings *search.Settings) starlark.StringDict {
 	all := starlark.StringDict{"math": math.Module, "json": json.Module, "here": starlark.String(here)}
 	for name, function := range map[string]func(*call, unpack) (starlark.Value, error){
 		"run": run, "start": start, "find": find, "read": read, "write": write, "free_port": freePort,
-		"setting": func(c *call, arguments unpack) (starlark.Value, error) {
+		"setting": func(_ *call, arguments unpack) (starlark.Value, error) {
 			var key string
 			var usual starlark.Value
 			if err := arguments("name", &key, "default", &usual); err != nil {

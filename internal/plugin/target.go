@@ -50,8 +50,8 @@ func (t Target) Execute(ctx context.Context, image, report string, arguments []s
 	}
 	values, entries, missing := t.figuresIn("execute", result)
 	printed, ok := starlark.AsString(entries["output"])
-	if entries != nil && (!ok || entries["status"] != nil && starlark.AsInt(entries["status"], &status) != nil) {
-		return 0, fmt.Errorf(`%s: execute must return {"output": TEXT, "status": NUMBER}, with its figures`, t.file.Name)
+	if entries != nil && (!ok || entries["status"] != nil && starlark.AsInt(entries["status"], &status) != nil || status&255 != status) {
+		return 0, fmt.Errorf(`%s: execute must return {"output": TEXT, "status": 0 to 255}, with its figures`, t.file.Name)
 	}
 	if _, err := io.WriteString(output, printed); err != nil || missing != nil && status == 0 { // a program that crashed may have no figures
 		return 0, errors.Join(err, missing)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"syscall"
 )
@@ -24,8 +25,8 @@ type Scratch struct {
 // NewScratch makes a folder under $TMPDIR.
 func NewScratch() (*Scratch, error) {
 	parent, err := filepath.EvalSymlinks(os.TempDir())
-	if err != nil || !filepath.IsAbs(parent) || Quote(parent) != parent {
-		// Paths in it are pasted into the user's commands, inside quotes or not.
+	if err != nil || !filepath.IsAbs(parent) || Quote(parent) != parent || strings.Contains(parent, ",") {
+		// Paths in it are pasted into the user's commands, inside quotes or not, and into QEMU's lists.
 		parent = "/tmp"
 	}
 	// Its name has one length, since that moves a program's stack.

@@ -93,20 +93,8 @@ func Maskable(functions []string) bool {
 func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) (Space, error) {
 	s := Space{Catalogue: c, Aim: when.Aim, Micro: when.Micro, Unchecked: when.Unchecked, OrderOnly: when.OrderOnly, Pool: when.Pool, FreeFrame: when.FreeFrame, unusable: map[string]string{}}
 	maskable := !when.NoRun && Maskable(when.Unchecked)
-	if s.Maskable = maskable; maskable && when.Aim == Fast && !when.OrderOnly && len(when.Pool) == 0 {
-		if s.Treatments = c.treatments(nestRows); when.Parallel {
-			s.Treatments = append(c.treatments(parallelRows), s.Treatments...)
-		}
-		s.NestOptions = slices.DeleteFunc(slices.Clone(nestOptionRows), func(row OptionRow) bool { return !c.Options[row.Name] })
-		if when.Micro {
-			s.Treatments, s.NestOptions = slices.DeleteFunc(s.Treatments, func(t Treatment) bool { return !t.Passes.Has(JamPass) }), nil
-		}
-	}
-	if !when.OrderOnly {
-		if s.Threads = when.Threads; when.Scheduled {
-			s.Schedules = Schedules
-		}
-	}
+	s.Maskable = maskable
+	s.addLevers(when)
 	allChecked := !when.NoRun && len(when.Unchecked) == 0
 
 	var probes []Pass
@@ -156,6 +144,26 @@ func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) 
 		err = s.Check(pool)
 	}
 	return s, err
+}
+
+// addLevers adds the ways to restructure nests and to use threads.
+func (s *Space) addLevers(when Conditions) {
+	if when.OrderOnly {
+		return
+	}
+	if s.Threads = when.Threads; when.Scheduled {
+		s.Schedules = Schedules
+	}
+	if !s.Maskable || when.Aim != Fast || len(when.Pool) > 0 {
+		return
+	}
+	if s.Treatments = s.Catalogue.treatments(nestRows); when.Micro {
+		s.Treatments = slices.DeleteFunc(s.Treatments, func(t Treatment) bool { return !t.Passes.Has(JamPass) })
+		return
+	} else if when.Parallel {
+		s.Treatments = append(s.Catalogue.treatments(parallelRows), s.Treatments...)
+	}
+	s.NestOptions = slices.DeleteFunc(slices.Clone(nestOptionRows), func(row OptionRow) bool { return !s.Catalogue.Options[row.Name] })
 }
 
 func (row PassRow) whyUnusable(c Catalogue, major int, maskable bool) string {

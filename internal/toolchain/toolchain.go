@@ -59,11 +59,12 @@ func InstallCommand(major int) string {
 // Find returns the newest usable installation or, given a choice, the one with
 // that version or at that path. A choice that names GCC or a script gives that.
 func Find(ctx context.Context, choice string) (*Toolchain, error) {
-	if plugin.Named(choice) {
+	switch {
+	case plugin.Named(choice):
 		return openDriver(ctx, choice)
-	} else if IsGCC(choice) {
+	case IsGCC(choice):
 		return openGCC(ctx, choice)
-	} else if choice != "" && strings.Trim(choice, "0123456789.") != "" {
+	case strings.Trim(choice, "0123456789.") != "":
 		return findAt(ctx, choice)
 	}
 	wanted, _ := strconv.Atoi(strings.Split(choice, ".")[0])

@@ -172,7 +172,8 @@ func (s *Set) explainFailure(f *failure.Failure, r result) error {
 		"If that status is right, give --exit-status %d.", r.Status)
 	switch {
 	case f.Class == failure.RunCrash && s.spec.Launch != nil:
-		advice = "The program faults on the target in the standard build. It may be out of memory or stack, or use hardware that the simulator lacks."
+		advice = "The program aborts or faults on the target in the standard build. It may fail an assert, be out of memory, or use hardware that the simulator lacks.\n" +
+			"A linker script of yours must keep to the simulated board's memory, and begin with the start-up code's vectors."
 	case f.Class == failure.RunCrash:
 		advice = "The program crashes in the standard build. If it does not in this folder, name what it reads with --input.\n" +
 			"It can write only by relative path, in $TMPDIR and, where there are user namespaces, in /tmp."

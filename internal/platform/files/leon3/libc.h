@@ -38,11 +38,14 @@ void *memcpy(void *, const void *, size_t), *memmove(void *, const void *, size_
 int memcmp(const void *, const void *, size_t), strcmp(const char *, const char *), strncmp(const char *, const char *, size_t);
 size_t strlen(const char *);
 char *strcpy(char *, const char *), *strncpy(char *, const char *, size_t), *strcat(char *, const char *), *strchr(const char *, int);
+char *stpcpy(char *, const char *), *strrchr(const char *, int), *strstr(const char *, const char *);
 
 int isdigit(int), isxdigit(int), isupper(int), islower(int), isalpha(int), isalnum(int), isspace(int), isprint(int), toupper(int), tolower(int);
 
 double sqrt(double), fabs(double), floor(double), ceil(double), sin(double), cos(double), exp(double), log(double), pow(double, double);
 float sqrtf(float), fabsf(float), floorf(float), ceilf(float), sinf(float), cosf(float), expf(float), logf(float), powf(float, float);
+double exp2(double), ldexp(double, int);
+float exp2f(float), ldexpf(float, int);
 #ifdef __cplusplus
 }
 #endif

@@ -90,7 +90,12 @@ double pow(double x, double y) {
   return y < 0 ? 1 / product : product;
 }
 
+/* LLVM turns powers of two into these. */
+double exp2(double x) { return pow(2, x); }
+double ldexp(double x, int n) { return x * pow(2, n / 2) * pow(2, n - n / 2); }
+float ldexpf(float x, int n) { return ldexp(x, n); }
+
 #define SINGLE(name) float name##f(float x) { return name(x); }
-SINGLE(sqrt) SINGLE(fabs) SINGLE(floor) SINGLE(ceil) SINGLE(sin) SINGLE(cos) SINGLE(exp) SINGLE(log)
+SINGLE(sqrt) SINGLE(fabs) SINGLE(floor) SINGLE(ceil) SINGLE(sin) SINGLE(cos) SINGLE(exp) SINGLE(log) SINGLE(exp2)
 float powf(float x, float y) { return pow(x, y); }
 #pragma clang attribute pop

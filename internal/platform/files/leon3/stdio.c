@@ -28,7 +28,7 @@ int putchar(int c) {
 /* There is no other way to tell the status than to print it. "ta 0" stops the machine. */
 __attribute__((noreturn)) void _exit(int status) {
   if (status &= 255) {
-    fputs("\nexit status ", stderr);
+    fputs("\n\4exit status ", stderr);
     for (int place = 100; place; place /= 10)
       putchar('0' + status / place % 10);
   }

@@ -61,6 +61,21 @@ int strcmp(const char *a, const char *b) { return strncmp(a, b, SIZE_MAX); }
 char *strcpy(char *to, const char *from) { return memcpy(to, from, strlen(from) + 1); }
 char *strcat(char *to, const char *from) { return strcpy(to + strlen(to), from), to; }
 char *strchr(const char *text, int c) { return memchr(text, c, strlen(text) + 1); }
+char *stpcpy(char *to, const char *from) { return strcpy(to, from) + strlen(from); }
+
+char *strrchr(const char *text, int c) {
+  for (size_t i = strlen(text) + 1; i--;)
+    if (text[i] == (char)c)
+      return (char *)text + i;
+  return 0;
+}
+
+char *strstr(const char *text, const char *part) {
+  for (size_t n = strlen(part); strncmp(text, part, n); text++)
+    if (!*text)
+      return 0;
+  return (char *)text;
+}
 
 int isdigit(int c) { return c >= '0' && c <= '9'; }
 int isupper(int c) { return c >= 'A' && c <= 'Z'; }
