@@ -100,7 +100,8 @@ func setUpAVR(ctx context.Context, p *Platform) error {
 	// fast register allocator, which only -O0 would use, makes wrong code in LLVM 19 and 22. The back end
 	// rules out jump tables by setting an option, which a worker would reset.
 	p.bare("avr", "-mmcu="+p.chip, "-mno-relax", "-mllvm", "-optimize-regalloc", "-mllvm", "-min-jump-table-entries=4294967295")
-	p.Flags = append(p.Flags, "-D__DELAY_BACKWARD_COMPATIBLE__") // else util/delay.h calls a built-in function of GCC's
+	// avr-libc's headers would use a built-in function of GCC's for delays, and an attribute for PROGMEM that clang ignores.
+	p.Flags = append(p.Flags, "-D__DELAY_BACKWARD_COMPATIBLE__", `-D__ATTR_PROGMEM__=__attribute__((section(".progmem.data")))`)
 	p.support("avr.c")
 	_, err := p.need("avr-ld")
 	// The usual printf shows every floating-point number as "?", which would check nothing. If unused, this one is dropped too.

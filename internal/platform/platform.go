@@ -104,6 +104,9 @@ func (p *Platform) support(names ...string) {
 
 // SupportFlags returns what the Support files need beside the program's flags.
 func (p *Platform) SupportFlags() []string {
+	if !p.Bare {
+		return []string{"-w"}
+	}
 	return []string{"-w", "-Os", "-g0", "-fno-pic", "-fno-builtin", "-fno-math-errno", "-fno-strict-aliasing", "-fno-stack-protector", fmt.Sprint("-DARGUMENT_BYTES=", p.room)}
 }
 

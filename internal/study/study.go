@@ -12,7 +12,6 @@ import (
 
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/hot"
-	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/recipe"
@@ -20,66 +19,6 @@ import (
 	"github.com/passtune/passtune/internal/store"
 	"github.com/passtune/passtune/internal/toolchain"
 	"github.com/passtune/passtune/internal/workload"
-)
-
-// Config is what the user asked for.
-type Config struct {
-	Eval        eval.Config
-	LLVM        string
-	Objective   metric.Objective
-	Others      []metric.Objective // with any, the result is a Pareto front
-	Limits      []metric.Limit
-	Until       []metric.Limit
-	Budget      time.Duration // 0: none
-	Evaluations int           // 0: no bound
-	Strategy    search.Plan
-	Start       string          // the user's own pipeline or level, if any
-	From        *recipe.Recipe  // an old recipe to start from, if any
-	Pool        recipe.Sequence // if set, the only passes to add
-	MaxLength   int             // of a sequence; 0 for the default
-	OrderOnly   bool
-	Scope       Scope
-	NoProfile   bool
-	Seed        uint64
-	Window      int // requests that are open at once
-	Out         string
-}
-
-// Objectives returns them all.
-func (c Config) Objectives() []metric.Objective {
-	return slices.Concat([]metric.Objective{c.Objective}, c.Others)
-}
-
-// Shown returns a goal with all the metrics that a result shows. Its limits are not bound.
-func (c Config) Shown() metric.Goal {
-	g := metric.Goal{Objective: c.Objective}
-	for _, o := range c.Others {
-		g.Also = append(g.Also, o.Metric)
-	}
-	for _, l := range slices.Concat(c.Limits, c.Until) {
-		g.Also = append(g.Also, l.Metric)
-	}
-	if g.OfResilience() {
-		g.Also = append(g.Also, metric.Resilience...)
-	}
-	return g
-}
-
-func (c Config) firstPhase() string {
-	if c.Eval.Program.Build != "" {
-		return "running the build"
-	}
-	return "checking the workloads"
-}
-
-// Scope is the finest unit that may get its own treatment.
-type Scope string
-
-// The scopes.
-const (
-	Module   Scope = "module"
-	Function Scope = "function"
-	Loop     Scope = "loop"
 )
 
 // Searching is the phase in which candidates are tried.
@@ -196,32 +135,6 @@ func (s *study) lastChance(ctx context.Context) (context.Context, context.Cancel
 	return context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second+2*s.finalistTime)
 }
 
-// Identify checks a program, and returns a hash of it and of all settings but the strategy,
-// the seed and the budget.
-func Identify(ctx context.Context, c Config) (string, error) {
-	tc, err := toolchain.Find(ctx, c.LLVM)
-	if err != nil {
-		return "", err
-	}
-	c.Seed, c.Strategy = 0, search.Plan{}
-	s := &study{Config: c, goal: c.Shown()}
-	if s.eval, err = eval.Open(ctx, tc, c.Eval); err != nil {
-		return "", err
-	}
-	defer s.eval.Close()
-	if _, err = s.eval.Baselines(ctx, metric.Goal{Objective: metric.Objective{Metric: metric.Size}}, eval.Minimal); err == nil {
-		err = s.eval.Repeats(ctx)
-	}
-	if err != nil {
-		return "", err
-	}
-	key, err := s.key(ctx)
-	for _, l := range c.Until {
-		key += l.Text
-	}
-	return fmt.Sprint(key, c.Window, c.Scope, c.Eval.Jobs), err
-}
-
 // withoutSearch delivers the baseline, unless a larger budget has done better.
 func (s *study) withoutSearch(ctx context.Context) (*Result, error) {
 	if earlier := s.confirmed(); earlier != nil {
@@ -320,35 +233,4 @@ func (s *study) open(ctx context.Context, resumed bool) error {
 		return err
 	}
 	return s.enumerate(ctx)
-}
-
-// key identifies a study. The budget is no part of it, so that a larger one goes on.
-func (s *study) key(ctx context.Context) (string, error) {
-	key := memo.Key{}.With(s.eval.Key(), s.Objective.String(), s.Strategy.Spec, fmt.Sprint(s.OrderOnly, s.Seed, s.Eval.NoRun))
-	if s.Strategy.Content+s.Start+s.Pool.String() != "" || s.MaxLength > 0 {
-		key = key.With(s.Strategy.Content, s.Start, s.Pool.String(), fmt.Sprint(s.MaxLength))
-	}
-	if s.From != nil {
-		key = key.With(s.From.Identity())
-	}
-	if s.anyUsesLevers() || s.Strategy.WantsLoops && s.eval.Toolchain.GCC == "" {
-		loops, err := s.eval.LoopsKey(ctx)
-		if err != nil {
-			return "", err
-		}
-		key = key.With(loops, string(s.Scope), fmt.Sprint(s.NoProfile))
-	}
-	if s.Scope == Module && !s.anyUsesLevers() {
-		key = key.With(string(s.Scope))
-	}
-	for _, l := range s.Limits {
-		key = key.With(l.Text)
-	}
-	for _, m := range s.goal.Metrics() {
-		key = key.With(m.Name)
-	}
-	for _, o := range s.Others {
-		key = key.With("also", o.String())
-	}
-	return key.String(), nil
 }
