@@ -33,6 +33,9 @@ func (s *study) advice(r *Result) (notes []string) {
 			add("only %.0f%% of the time is in tuned code that the workloads check, and no recipe changes the rest; --function times one function alone", 100*r.Hot.Share)
 		}
 	}
+	if code := metric.Code.Name; s.Objective.Is(metric.Size) && r.Units[code] == metric.Code.Unit && r.Best.Metrics[code] > r.Baselines[r.Baseline][code] {
+		add("the image is smaller but program.o is not, since the linker drops the functions that nothing calls; if your firmware calls those, tune with --objective code")
+	}
 	const fewFaults = 500
 	if f, ok := r.Faults["best"]; ok && f.Injected < fewFaults && s.Eval.Faults.Count == 0 && s.faultsTime() > s.portion(rankingFaultsShare) {
 		add("the last race had time for only %d faults on each build, so only a large gain can be confirmed; give a larger --budget or a shorter workload", f.Injected)
