@@ -92,6 +92,7 @@ var suites = []struct {
 	{"project", (*bench).project},
 	{"gcc", (*bench).gcc},
 	{"firmware", (*bench).firmware},
+	{"gpu", (*bench).gpu}, // only when asked for
 }
 
 func main() {
@@ -153,7 +154,7 @@ func run(ctx context.Context) (err error) {
 
 func selectPrograms(list string) ([]string, error) {
 	var names []string
-	for _, p := range slices.Concat(corpus, kernels, exposed, firmware, []program{{name: largest, setAside: true}, {name: googletest}}) {
+	for _, p := range slices.Concat(corpus, kernels, exposed, firmware, gpuKernels, []program{{name: largest, setAside: true}, {name: googletest}}) {
 		if list == "" || list == "dev" && !p.setAside || slices.Contains(strings.Split(list, ","), p.name) {
 			names = append(names, p.name)
 		}

@@ -17,6 +17,7 @@ struct dim3 { unsigned x, y, z; };
 #define HUGE_VAL __builtin_huge_val()
 #define HUGE_VALF __builtin_huge_valf()
 #include <__clang_cuda_libdevice_declares.h>
+#define __nv_sqrtf __builtin_sqrtf /* rounded as by nvcc; through libdevice, clang only approximates it */
 #include <__clang_cuda_device_functions.h>
 #include <__clang_cuda_math.h>
 __device__ inline float atomicAdd(float *to, float value) { return __fAtomicAdd(to, value); }
