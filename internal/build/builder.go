@@ -90,6 +90,20 @@ func (b *Builder) Close() {
 	}
 }
 
+// Rest is Close for a Builder that is used again later. It also forgets what is only worth keeping
+// for the next few recipes.
+func (b *Builder) Rest() {
+	for range cap(b.workers) {
+		w := <-b.workers
+		w.Close()
+		w.held = memo.Key{}
+		b.workers <- w
+	}
+	b.states.Clear()
+	b.functions.Clear()
+	b.objects.Clear()
+}
+
 // limits returns the limits for a module. clang -O3 takes up to 5 s and 100 MB
 // for each megabyte of bitcode.
 func (b *Builder) limits(front state) Limits {

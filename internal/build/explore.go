@@ -32,6 +32,14 @@ func (s State) Key() (key memo.Key) {
 	return key
 }
 
+// Bytes returns the memory that s holds.
+func (s State) Bytes() (n int) {
+	for _, module := range s {
+		n += len(module.bitcode)
+	}
+	return n
+}
+
 // NewExplorer returns an explorer whose moves are the stages of recipes that differ in nothing else.
 func (b *Builder) NewExplorer(ctx context.Context, moves []recipe.Recipe) (x *Explorer, err error) {
 	x = &Explorer{b: b, moves: make([][]unit, len(moves))}
@@ -66,28 +74,57 @@ func (x *Explorer) Key() memo.Key {
 // Step makes a move. If wanted says so, it also returns a hash of the new state's text, without
 // the names of values.
 func (x *Explorer) Step(ctx context.Context, from State, move int, wanted func(State) bool) (to State, ir memo.Key, err error) {
-	b := x.b
-	w := <-b.workers
-	defer func() { b.workers <- w }()
+	w := <-x.b.workers
+	defer func() { x.b.workers <- w }()
 	w.held = memo.Key{} // reading resets the attributes of intrinsics, so every move starts with it
-	executor := w.executor(b.mode)
+	if to, err = x.move(ctx, w, from, move); err != nil || !wanted(to) {
+		return to, ir, err
+	}
+	w.held = memo.Key{}
+	texts, err := x.print(ctx, w, to)
+	return to, TextKey(texts), err
+}
+
+// TextKey returns a hash of printed modules, without the names of values.
+func TextKey(texts [][]byte) (key memo.Key) {
+	for _, text := range texts {
+		key = key.With(splice.TextKey(text).String())
+	}
+	return key
+}
+
+// Advance makes a move as one run of opt would go on, which is quickest from the state that it last returned.
+func (x *Explorer) Advance(ctx context.Context, from State, move int) (State, error) {
+	w := <-x.b.workers
+	defer func() { x.b.workers <- w }()
+	return x.move(ctx, w, from, move)
+}
+
+// Print returns the text of a state's modules.
+func (x *Explorer) Print(ctx context.Context, s State) ([][]byte, error) {
+	w := <-x.b.workers
+	defer func() { x.b.workers <- w }()
+	return x.print(ctx, w, s)
+}
+
+func (x *Explorer) move(ctx context.Context, w *worker, from State, move int) (to State, err error) {
 	for i, at := range from {
 		for _, s := range x.moves[move][i].stages {
-			if at, err = executor.optimise(ctx, at, s, b.limits(x.Root[i])); err != nil {
-				return nil, ir, err
+			if at, err = w.executor(x.b.mode).optimise(ctx, at, s, x.b.limits(x.Root[i])); err != nil {
+				return nil, err
 			}
 		}
 		to = append(to, at)
 	}
-	if !wanted(to) {
-		return to, ir, nil
+	return to, nil
+}
+
+func (x *Explorer) print(ctx context.Context, w *worker, s State) (texts [][]byte, err error) {
+	texts = make([][]byte, len(s))
+	for i := 0; i < len(s) && err == nil; i++ {
+		texts[i], err = w.executor(x.b.mode).print(ctx, s[i], x.b.limits(x.Root[i]))
 	}
-	for i := 0; i < len(to) && err == nil; i++ {
-		var text []byte
-		text, err = executor.print(ctx, to[i], b.limits(x.Root[i]))
-		ir = ir.With(splice.TextKey(text).String())
-	}
-	return to, ir, err
+	return texts, err
 }
 
 // Object generates a state's code.

@@ -61,6 +61,7 @@ func (b *Builder) print(ctx context.Context, front state) ([]byte, error) {
 	}
 	w := <-b.workers
 	defer func() { b.workers <- w }()
+	w.held = memo.Key{}
 	return w.print(ctx, front, b.limits(front))
 }
 

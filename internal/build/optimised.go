@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/target"
@@ -56,6 +57,7 @@ func (b *Builder) printOptimised(ctx context.Context, u unit) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	w.held = memo.Key{} // reading it anew resets the attributes that passes give to intrinsics
 	return x.print(ctx, at, limits)
 }
 

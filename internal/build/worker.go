@@ -76,10 +76,16 @@ func (w *worker) optimise(ctx context.Context, in state, s stage, limits Limits)
 	return out, nil
 }
 
-// print reads the state anew, which resets the attributes that passes give to intrinsics. The
-// options stay, since changing them takes as long.
+// print leaves the options as they are, since changing them takes as long.
 func (w *worker) print(ctx context.Context, in state, limits Limits) ([]byte, error) {
-	answer, err := w.call(ctx, optimising, request{Task: printTask, Bitcode: in.bitcode, Options: w.heldOptions}, limits)
+	r, held := request{Task: printTask, Options: w.heldOptions}, w.held == in.key
+	if !held {
+		r.Bitcode = in.bitcode
+	}
+	answer, err := w.call(ctx, optimising, r, limits)
+	if held && err == nil {
+		w.held = in.key
+	}
 	return answer.Data, err
 }
 

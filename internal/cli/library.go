@@ -129,12 +129,14 @@ func (l *library) Groups(name string, k int) (groups []knowledge.Group, err erro
 		return knowledge.Cluster(passes.Searchable(), k), failed(err)
 	} else if k > 0 {
 		return nil, errors.New("k is the number of groups for kmeans, and the groups are given")
+	} else if name == "passes" {
+		return knowledge.Singles(l.catalogue), nil
 	} else if groups = knowledge.Published(name, l.catalogue); groups != nil {
 		return groups, nil
 	}
 	lines, err := readLines(name)
 	if err != nil {
-		return nil, fmt.Errorf("the groups are kmeans, micomp, reducer or a file: %w", err)
+		return nil, fmt.Errorf("the groups are kmeans, micomp, reducer, roicf, passes or a file: %w", err)
 	}
 	for _, line := range lines {
 		g, err := knowledge.ParseGroup(line.text, l.catalogue, groups)

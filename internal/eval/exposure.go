@@ -108,7 +108,7 @@ func (e *Evaluator) count(ctx context.Context, in *fault.Instrumented, dir strin
 	if err != nil {
 		return nil, err
 	}
-	return fault.Count(ctx, e.workloads, program, in.Sites)
+	return fault.Count(ctx, e.workloads, program, in)
 }
 
 // subjectOf returns the program that x's faults are injected into.
@@ -124,17 +124,21 @@ func (e *Evaluator) subjectOf(ctx context.Context, x *exposure) (_ *fault.Subjec
 
 func (e *Evaluator) tnvac(ctx context.Context, x *exposure) (float64, error) {
 	return e.tnvacs.Do(x.key, func() (float64, error) {
-		dir, err := e.scratch.Sub("bin")
-		if err != nil {
-			return 0, err
-		}
-		defer os.RemoveAll(dir)
-		counted, err := e.count(ctx, fault.Weigh(x.code()), dir)
+		counted, err := e.weighLive(ctx, x, false)
 		if err != nil {
 			return 0, err
 		}
 		return float64(counted.Count), nil
 	})
+}
+
+func (e *Evaluator) weighLive(ctx context.Context, x *exposure, byFunction bool) (*fault.Subject, error) {
+	dir, err := e.scratch.Sub("bin")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	return e.count(ctx, fault.Weigh(x.code(), byFunction), dir)
 }
 
 // UnoptimisedTNVAC returns what the reliability gain is measured against.

@@ -14,6 +14,7 @@ type Instrumented struct {
 	Modules [][]byte
 	Sites   []Site
 	Skipped []string // functions that could not be instrumented
+	weighed []string // the functions that each keep a sum of their own in the census
 
 	rewritten map[string]bool // the functions of the module at hand that are
 }
@@ -25,8 +26,14 @@ func Instrument(modules []*ir.Code, m Model) *Instrumented {
 }
 
 // Weigh makes modules count, for each instruction that they execute, the values that
-// are live after it.
-func Weigh(modules []*ir.Code) *Instrumented { return instrument(modules, (*function).weigh) }
+// are live after it; also by function, if asked.
+func Weigh(modules []*ir.Code, byFunction bool) *Instrumented {
+	return instrument(modules, func(f *function) {
+		if f.weigh(); byFunction {
+			f.all.weighed = append(f.all.weighed, f.Name)
+		}
+	})
+}
 
 var (
 	numberedBlock = regexp.MustCompile(`blockaddress\(@"?([^",]+)"?, %\d+\)`)
@@ -36,6 +43,7 @@ var (
 
 const declarations = `
 @passtune_stream = external dso_local thread_local(localexec) global ptr
+@passtune_census = external dso_local global ptr
 declare ptr @passtune_expire(i64, i64) cold nounwind
 `
 

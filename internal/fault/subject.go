@@ -15,9 +15,12 @@ import (
 // Subject is an instrumented program whose good runs have been counted.
 type Subject struct {
 	Count int64 // over all measured workloads: executed sites, or live values
+	// Functions has each one's part of Count, if Weigh was asked for that. Threads may lose some of it.
+	Functions map[string]float64
 
 	program     string
 	sites       []Site
+	weighed     []string
 	set         *workload.Set
 	runs        []*goodRun
 	census      map[class]float64 // about how often each ran
@@ -36,13 +39,13 @@ type goodRun struct {
 
 // Count runs a linked program once on each measured workload. The error is a Failure
 // if it does not pass them.
-func Count(ctx context.Context, set *workload.Set, program string, sites []Site) (*Subject, error) {
+func Count(ctx context.Context, set *workload.Set, program string, in *Instrumented) (*Subject, error) {
 	b, err := set.Bench()
 	if err != nil {
 		return nil, err
 	}
 	defer b.Release()
-	s := &Subject{program: program, sites: sites, set: set, census: map[class]float64{}}
+	s := &Subject{program: program, sites: in.Sites, weighed: in.weighed, Functions: map[string]float64{}, set: set, census: map[class]float64{}}
 	for i, w := range set.Of(workload.Measured) {
 		run, err := s.count(ctx, b, w)
 		if err != nil {
@@ -54,8 +57,8 @@ func Count(ctx context.Context, set *workload.Set, program string, sites []Site)
 }
 
 func (s *Subject) count(ctx context.Context, b *workload.Bench, w *workload.Workload) (*goodRun, error) {
-	census, start := make([]int64, min(len(s.sites), censusSites)), int64(0)
-	if len(census) == 0 {
+	census, start := make([]int64, min(len(s.sites)+len(s.weighed), censusSites)), int64(0)
+	if len(s.sites) == 0 {
 		start = math.MaxInt64 / 2
 	}
 	trial := workload.Trial{Workload: w, Program: s.program}
@@ -71,7 +74,9 @@ func (s *Subject) count(ctx context.Context, b *workload.Bench, w *workload.Work
 		return nil, err
 	}
 	for i, count := range census {
-		if count > 0 {
+		if len(s.weighed) > 0 {
+			s.Functions[s.weighed[i]] += float64(count)
+		} else if count > 0 {
 			s.census[s.sites[i].class()] += float64(count)
 			s.censusTotal += float64(count)
 		}

@@ -185,7 +185,10 @@ func (w *writer) piece(p *piece) {
 	} else {
 		w.line("br label %s", p.label("fast"))
 	}
-	w.open(p.label("fast"))
+	if w.open(p.label("fast")); p.count > 0 && len(w.all.weighed) > 0 {
+		sum := w.valuef("getelementptr i64, ptr %s, i64 %d", w.value("load ptr, ptr @passtune_census"), len(w.all.weighed)-1)
+		w.line("store i64 %s, ptr %s", w.valuef("add i64 %s, %d", w.value("load i64, ptr "+sum), p.count), sum)
+	}
 	w.copy(p, "", false)
 
 	masks := ""

@@ -17,6 +17,8 @@ type Instruction struct {
 	Callee   string            // of a call or an invoke by name
 	Uses     []string          // the function's values that it reads; none for a phi
 	Incoming map[string]string // of a phi: the operand for each block's label
+	Operands []Operand
+	Typed    bool // it has type-based alias data
 	location string
 }
 
@@ -30,12 +32,13 @@ type Block struct {
 // Body is a function with its instructions.
 type Body struct {
 	Function
-	Header string // the line that opens it, without metadata
-	Params []string
-	Blocks []Block
-	Before string // the module's text since the function before
-	Text   string // its own
-	scope  string
+	Header     string // the line that opens it, without metadata
+	Params     []string
+	Blocks     []Block
+	Before     string // the module's text since the function before
+	Text       string // its own
+	scope      string
+	restricted []string
 }
 
 // Code is a printed module, read down to its instructions.
@@ -54,6 +57,15 @@ var (
 
 // Read reads a module as LLVM's printer writes it.
 func Read(text []byte) *Code {
+	c := Outline(text)
+	for _, b := range c.Bodies {
+		c.Fill(b)
+	}
+	return c
+}
+
+// Outline is Read without the inside of the bodies.
+func Outline(text []byte) *Code {
 	m, source := Parse(text), string(text)
 	c := &Code{types: types{}, md: metadata{}}
 	for line := range strings.Lines(source) {
@@ -66,14 +78,14 @@ func Read(text []byte) *Code {
 	done := 0
 	for _, f := range m.Functions {
 		b := &Body{Function: f, Before: source[done:f.start], Text: source[f.start:f.end]}
-		c.readBody(b)
 		c.Bodies, done = append(c.Bodies, b), f.end
 	}
 	c.After = source[done:]
 	return c
 }
 
-func (c *Code) readBody(b *Body) {
+// Fill reads a body of an Outline.
+func (c *Code) Fill(b *Body) {
 	lines := strings.Split(strings.TrimSuffix(b.Text, "\n}\n"), "\n")
 	b.Header, b.scope = attachment.ReplaceAllString(lines[0], " {"), group(debugNode, lines[0])
 	numbered := 0
@@ -82,6 +94,9 @@ func (c *Code) readBody(b *Body) {
 			for _, param := range inside(word[at[1]-1:]) {
 				if len(param) > 1 {
 					b.Params = append(b.Params, param[len(param)-1])
+				}
+				if slices.Contains(param, "noalias") {
+					b.restricted = append(b.restricted, param[len(param)-1])
 				}
 			}
 		}
@@ -123,7 +138,7 @@ func (c *Code) readInstruction(text string) (in Instruction) {
 		in.location = nodeNumber.FindString(text[at:])
 	}
 	if in.Text = text; strings.Contains(text, ", !") {
-		in.Text = attachment.ReplaceAllString(text, "")
+		in.Text, in.Typed = withoutAttachments(text), strings.Contains(text, ", !tbaa !")
 	}
 	if text[0] == '%' {
 		in.Result = names(text)[0]
@@ -133,7 +148,7 @@ func (c *Code) readInstruction(text string) (in Instruction) {
 	if in.Opcode = operands[0][0]; strings.HasSuffix(in.Opcode, "tail") {
 		in.Opcode = "call"
 	}
-	if in.Result != "" {
+	if in.Operands = operandsOf(in.Opcode, operands); in.Result != "" {
 		in.Type = c.types.result(in.Opcode, operands)
 	}
 	switch in.Opcode {
@@ -149,6 +164,21 @@ func (c *Code) readInstruction(text string) (in Instruction) {
 		}
 	}
 	return in
+}
+
+// withoutAttachments cuts the metadata off an instruction.
+func withoutAttachments(text string) string {
+	for {
+		at := strings.LastIndex(text, ", !")
+		if at < 0 {
+			return text
+		}
+		kind, node, _ := strings.Cut(text[at+len(", !"):], " !")
+		if node == "" || strings.ContainsAny(kind, " (") || strings.Trim(node, "0123456789") != "" {
+			return text
+		}
+		text = text[:at]
+	}
 }
 
 // connect finds each instruction's uses and each block's successors.
@@ -210,4 +240,28 @@ func (b *Body) BackEdges() map[[2]int]bool {
 	}
 	visit(0)
 	return back
+}
+
+// LoopDepths returns the back edges, and how many loops hold each block.
+func (b *Body) LoopDepths() (back map[[2]int]bool, depths []int) {
+	back, depths = b.BackEdges(), make([]int, len(b.Blocks))
+	predecessors, latches := make([][]int, len(b.Blocks)), map[int][]int{}
+	for i, block := range b.Blocks {
+		for _, to := range block.Successors {
+			predecessors[to] = append(predecessors[to], i)
+		}
+	}
+	for edge := range back {
+		latches[edge[1]] = append(latches[edge[1]], edge[0])
+	}
+	inLoop := make([]int, len(b.Blocks)) // the last header that has counted it, from 1
+	for header, todo := range latches {
+		inLoop[header] = header + 1
+		for depths[header]++; len(todo) > 0; todo = todo[1:] {
+			if block := todo[0]; inLoop[block] != header+1 {
+				inLoop[block], depths[block], todo = header+1, depths[block]+1, append(todo, predecessors[block]...)
+			}
+		}
+	}
+	return back, depths
 }

@@ -62,15 +62,22 @@ var published = map[string][]string{
 // passes that no search may use.
 func Published(name string, c recipe.Catalogue) (groups []Group) {
 	for _, list := range published[name] {
-		g := Group{Name: letter(len(groups))}
-		for old := range strings.FieldsSeq(list) {
-			if passes, err := c.Read(old); cmp.Or(err, passes.CheckAllowed()) == nil {
-				g.Passes = append(g.Passes, c.Split(passes)...)
-			}
-		}
-		groups = append(groups, g)
+		groups = append(groups, groupOf(letter(len(groups)), list, c))
+	}
+	for i := 0; name == ROICF && i < len(roicf); i++ {
+		groups = append(groups, groupOf(roicf[i][0], roicf[i][1], c))
 	}
 	return groups
+}
+
+func groupOf(name, list string, c recipe.Catalogue) Group {
+	g := Group{Name: name}
+	for item := range strings.FieldsSeq(list) {
+		if passes, err := c.Read(item); cmp.Or(err, passes.CheckAllowed()) == nil {
+			g.Passes = append(g.Passes, c.Split(passes)...)
+		}
+	}
+	return g
 }
 
 func letter(i int) string {
@@ -78,4 +85,38 @@ func letter(i int) string {
 		return string(rune('A' + i))
 	}
 	return fmt.Sprint("G", i+1)
+}
+
+// roicf has the four kinds of group that Wu et al. name. They list no members, so these are ours. None
+// inlines, so that each function's result stays its own.
+var roicf = [][2]string{
+	{"modification", `sroa lower-expect instcombine simplifycfg ipsccp function-attrs argpromotion sroa aggressive-instcombine jump-threading
+		correlated-propagation tailcallelim reassociate memcpyopt float2int div-rem-pairs instcombine simplifycfg`},
+	{"motion", `mem2reg licm mldst-motion gvn-hoist simplifycfg<hoist-common-insts;sink-common-insts> sink`},
+	{"elimination", `mem2reg early-cse<memssa> sccp gvn constraint-elimination bdce dse adce instsimplify globalopt deadargelim globaldce simplifycfg`},
+	{"loop", `mem2reg loop-simplify lcssa loop-rotate loop-instsimplify loop-simplifycfg simple-loop-unswitch loop-idiom indvars loop-deletion
+		loop-unroll-full loop-load-elim simplifycfg`},
+}
+
+// ROICF is the name of those groups, and ROICFSteps the most that an episode takes of them.
+const (
+	ROICF      = "roicf"
+	ROICFSteps = 5
+)
+
+// Singles returns a group for each pass on the allow-list that c has.
+func Singles(c recipe.Catalogue) (groups []Group) {
+	for _, name := range recipe.AllowedPasses() {
+		if g := groupOf(name, name, c); len(g.Passes) > 0 {
+			groups = append(groups, g)
+		}
+	}
+	return groups
+}
+
+// Inlines reports whether some group moves code from one function to another.
+func Inlines(groups []Group) bool {
+	return slices.ContainsFunc(groups, func(g Group) bool {
+		return slices.ContainsFunc([]string{"inline", "default", "iroutliner", recipe.MergePass}, func(name string) bool { return strings.Contains(g.Passes.String(), name) })
+	})
 }

@@ -76,6 +76,13 @@ func (c *Cache[V]) Failed(key Key) *failure.Failure {
 // Put stores value under key.
 func (c *Cache[V]) Put(key Key, value V) { c.put(key, entry[V]{value: value}) }
 
+// Clear drops all entries.
+func (c *Cache[V]) Clear() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.entries.Purge()
+}
+
 // Do returns the value under key, computing it once however many callers ask.
 // A candidate's failure is remembered like a value; other errors are not.
 func (c *Cache[V]) Do(key Key, compute func() (V, error)) (V, error) {

@@ -88,6 +88,14 @@ func rowOf(name string) (PassRow, bool) {
 	return passRows[i], true
 }
 
+// AllowedPasses returns the names on the allow-list.
+func AllowedPasses() (names []string) {
+	for _, row := range passRows {
+		names = append(names, row.Name)
+	}
+	return names
+}
+
 // levelsOnly are passes of the standard levels that a search never moves by itself.
 var levelsOnly = []string{
 	"default", "always-inline", "lower-constant-intrinsics", "elim-avail-extern", "pgo-icall-prom", "pgo-memop-opt", "strip-dead-prototypes",
@@ -97,11 +105,7 @@ var levelsOnly = []string{
 func (p Pipeline) CheckAllowed() error {
 	for _, pass := range p.Leaves() {
 		if _, listed := rowOf(pass.Name); !listed && !pass.isBookkeeping() && !slices.Contains(levelsOnly, pass.Name) && !slices.Contains(rarelyActive, pass.Name) {
-			var names []string
-			for _, row := range passRows {
-				names = append(names, row.Name)
-			}
-			return fmt.Errorf("the pass %s is not on the allow-list, so no search may use it%s", pass.Name, suggest.Hint(pass.Name, names))
+			return fmt.Errorf("the pass %s is not on the allow-list, so no search may use it%s", pass.Name, suggest.Hint(pass.Name, AllowedPasses()))
 		}
 	}
 	return nil

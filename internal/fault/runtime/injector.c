@@ -41,6 +41,7 @@ static struct state {
 
 static struct stream stranger; /* of a thread that has none yet */
 __thread struct stream *passtune_stream = &stranger;
+int64_t *passtune_census; /* a program without sites may keep sums there */
 
 static const char *path_of(const char *name) {
   for (char *to = state->name; (*to++ = *name++);)
@@ -140,6 +141,7 @@ static void begin(int argc, char **argv, char **envp) {
   transfer(SYS_read, "plan", &state->plan, sizeof state->plan);
   long file = state->plan.mode == COUNT ? syscall(SYS_openat, AT_FDCWD, path_of("streams"), O_RDWR) : -1;
   table = map(0x2a5b00000000, sizeof *table, file);
+  passtune_census = table->census;
   syscall(SYS_close, file);
   passtune_stream = open_stream(state->key = process_key(argv));
   pthread_atfork(before_fork, 0, after_fork);
