@@ -1,7 +1,6 @@
 package build
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ func ServeWorker() bool {
 		return false
 	}
 	var s server
-	proc.Serve(func(_ context.Context, r request) reply {
+	proc.Serve(func(r request) reply {
 		answer, class, err := s.answer(r)
 		if err != nil {
 			return reply{Failure: failure.New(class, "%.500s", err)}
@@ -63,6 +62,7 @@ type reply struct {
 type server struct {
 	library *llvm.Library
 	module  *llvm.Module
+	memory  int64
 	// From the last survey.
 	keys      []memo.Key
 	assembler []string
@@ -75,7 +75,10 @@ func (s *server) answer(r request) (out reply, class failure.Class, err error) {
 			return out, failure.OptimiserCrash, err
 		}
 	}
-	proc.LimitOwnMemory(r.Memory)
+	if r.Memory != s.memory {
+		s.memory = r.Memory
+		proc.LimitOwnMemory(r.Memory)
+	}
 	s.library.SetOptions(r.Options)
 	if r.Bitcode != nil {
 		if s.module != nil {

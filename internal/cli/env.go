@@ -3,8 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -85,16 +85,18 @@ func (v *envFlags) run(cmd *cobra.Command, args []string) error {
 		return failed(err)
 	}
 	defer world.Close()
-	return failed(world.Serve(ctx, untilDone(ctx, os.Stdin), os.Stdout))
+	return failed(serve(ctx, world))
 }
 
-// untilDone returns a reader that Ctrl-C interrupts.
-func untilDone(ctx context.Context, from io.Reader) io.Reader {
-	r, w := io.Pipe()
-	context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
-	go func() {
-		_, err := io.Copy(w, from)
-		w.CloseWithError(err)
-	}()
-	return r
+// serve works off the main thread, to which every wait would be a costly switch. Ctrl-C does not wait for a line.
+func serve(ctx context.Context, world *environment.Environment) error {
+	debug.SetGCPercent(400)
+	done := make(chan error, 1)
+	go func() { done <- world.Serve(ctx, os.Stdin, os.Stdout) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }

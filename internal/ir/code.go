@@ -49,11 +49,24 @@ type Code struct {
 	md     metadata
 }
 
-var (
-	marker     = regexp.MustCompile(`^llvm\.(lifetime\.|dbg\.|assume$|experimental\.noalias\.scope\.decl$)`)
-	attachment = regexp.MustCompile(`(,? ![a-zA-Z][\w.]* !\d+)+( \{)?$`)
-	calleeName = regexp.MustCompile(`^` + definedName.String())
-)
+func isMarker(callee string) bool {
+	name, intrinsic := strings.CutPrefix(callee, "llvm.")
+	return intrinsic && (strings.HasPrefix(name, "lifetime.") || strings.HasPrefix(name, "dbg.") || name == "assume" || name == "experimental.noalias.scope.decl")
+}
+
+// called splits a word such as @f(i32 1) into the name, without quotes, and the brackets.
+func called(word string) (name, brackets string) {
+	end := strings.IndexByte(word, '(')
+	if strings.HasPrefix(word[1:], `"`) {
+		end = 3 + strings.IndexByte(word[2:], '"')
+	}
+	if end < 0 || end >= len(word) || word[end] != '(' {
+		return "", ""
+	}
+	return strings.Trim(word[1:end], `"`), word[end:]
+}
+
+var headerAttachments = regexp.MustCompile(`( ![a-zA-Z][\w.]* !\d+)+ \{$`)
 
 // Read reads a module as LLVM's printer writes it.
 func Read(text []byte) *Code {
@@ -87,11 +100,13 @@ func Outline(text []byte) *Code {
 // Fill reads a body of an Outline.
 func (c *Code) Fill(b *Body) {
 	lines := strings.Split(strings.TrimSuffix(b.Text, "\n}\n"), "\n")
-	b.Header, b.scope = attachment.ReplaceAllString(lines[0], " {"), group(debugNode, lines[0])
+	if b.Header = lines[0]; strings.Contains(b.Header, " !") {
+		b.Header, b.scope = headerAttachments.ReplaceAllString(lines[0], " {"), group(debugNode, lines[0])
+	}
 	numbered := 0
 	for _, word := range fields(strings.TrimSuffix(b.Header, "{"))[0] {
-		if at := calleeName.FindStringIndex(word); at != nil && b.Params == nil {
-			for _, param := range inside(word[at[1]-1:]) {
+		if _, brackets := called(word); word[0] == '@' && brackets != "" && b.Params == nil {
+			for _, param := range inside(brackets) {
 				if len(param) > 1 {
 					b.Params = append(b.Params, param[len(param)-1])
 				}
@@ -109,19 +124,21 @@ func (c *Code) Fill(b *Body) {
 	if strings.HasPrefix(lines[1], " ") {
 		b.Blocks = []Block{{Label: "%" + strconv.Itoa(numbered)}}
 	}
+	room := make([]Instruction, 0, len(lines))
 	for i := 1; i < len(lines); i++ {
 		line := lines[i]
 		switch text := strings.TrimSpace(line); {
 		case text == "" || text[0] == '#' || text[0] == ';' || strings.HasPrefix(text, "uselistorder"):
 		case line[0] != ' ':
-			b.Blocks = append(b.Blocks, Block{Label: names("%" + line)[0]})
+			label, _ := firstName("%" + line)
+			b.Blocks, room = append(b.Blocks, Block{Label: label}), room[len(room):]
 		default:
 			for ; i+1 < len(lines) && continues(lines[i+1]); i++ {
 				text += " " + strings.TrimSpace(lines[i+1])
 			}
-			if in := c.readInstruction(text); !marker.MatchString(in.Callee) {
-				block := &b.Blocks[len(b.Blocks)-1]
-				block.Instructions = append(block.Instructions, in)
+			if in := c.readInstruction(text); !isMarker(in.Callee) {
+				room = append(room, in)
+				b.Blocks[len(b.Blocks)-1].Instructions = slices.Clip(room)
 			}
 		}
 	}
@@ -141,7 +158,7 @@ func (c *Code) readInstruction(text string) (in Instruction) {
 		in.Text, in.Typed = withoutAttachments(text), strings.Contains(text, ", !tbaa !")
 	}
 	if text[0] == '%' {
-		in.Result = names(text)[0]
+		in.Result, _ = firstName(text)
 		in.Text = in.Text[len(in.Result)+len(" = "):]
 	}
 	operands := fields(in.Text)
@@ -154,7 +171,7 @@ func (c *Code) readInstruction(text string) (in Instruction) {
 	switch in.Opcode {
 	case "call", "invoke":
 		if i := slices.IndexFunc(operands[0], func(word string) bool { return word[0] == '@' }); i >= 0 {
-			in.Callee = strings.Trim(group(calleeName, operands[0][i]), `"`)
+			in.Callee, _ = called(operands[0][i])
 		}
 	case "phi":
 		in.Incoming = map[string]string{}
@@ -194,7 +211,7 @@ func (b *Body) connect() {
 			if in.Incoming != nil {
 				continue
 			}
-			for _, name := range names(in.Text) {
+			for name, rest := firstName(in.Text); name != ""; name, rest = firstName(rest) {
 				if _, value := values[name]; value {
 					in.Uses = append(in.Uses, name)
 				} else if to, ok := blocks[name]; ok && j == len(block.Instructions)-1 && strings.Contains(in.Text, "label "+name) {
@@ -209,7 +226,7 @@ func (b *Body) connect() {
 
 // values returns the block that defines each value; -1 for a parameter.
 func (b *Body) values() map[string]int {
-	values := map[string]int{}
+	values := make(map[string]int, b.Size)
 	for _, param := range b.Params {
 		values[param] = -1
 	}

@@ -47,7 +47,7 @@ func operandsOf(opcode string, all [][]string) []Operand {
 		if to := slices.Index(words, "to"); to >= 0 {
 			words = words[:to]
 		}
-		for len(words) > 1 && slices.Contains(orderings, strings.SplitN(words[len(words)-1], "(", 2)[0]) {
+		for len(words) > 2 && isOrdering(words[len(words)-1]) {
 			words = words[:len(words)-1]
 		}
 		value := words[len(words)-1]
@@ -64,17 +64,19 @@ func operandsOf(opcode string, all [][]string) []Operand {
 	return operands
 }
 
-// orderings follow the last operand of an atomic instruction.
-var orderings = []string{"unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst", "syncscope"}
+// isOrdering reports whether a word is one that follows the last operand of an atomic instruction.
+func isOrdering(word string) bool {
+	return slices.Contains([]string{"unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"}, word) || strings.HasPrefix(word, "syncscope(")
+}
 
 // arguments finds those of a call: in brackets after a name, or after the constraints of inline assembly.
 func arguments(all [][]string) [][]string {
 	for _, word := range slices.Backward(slices.Concat(all...)) {
-		if open := strings.IndexByte(word, '('); open > 0 && strings.IndexByte(`@%"`, word[0]) >= 0 && word[len(word)-1] == ')' {
-			if quote := strings.IndexByte(word[:2], '"'); quote >= 0 {
-				open = quote + 2 + strings.IndexByte(word[quote+1:], '"')
-			}
-			return inside(word[open:])
+		if word[0] == '"' { // inline assembly's
+			word = "@" + word
+		}
+		if _, brackets := called(word); brackets != "" && (word[0] == '@' || word[0] == '%') {
+			return inside(brackets)
 		}
 	}
 	return nil

@@ -1,11 +1,14 @@
 package ir
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // fields splits text at the commas, and each part at the spaces, that stand outside
 // all brackets and quotes. So a vector type, or a callee with its arguments, is one word.
 func fields(text string) [][]string {
-	all := [][]string{nil}
+	all, words := make([][]string, 0, 1+strings.Count(text, ",")), make([]string, 0, 1+strings.Count(text, " "))
 	depth, start, quoted := 0, 0, false
 	for i := range len(text) + 1 {
 		c := byte(' ')
@@ -20,58 +23,61 @@ func fields(text string) [][]string {
 		case c == ')' || c == ']' || c == '}' || c == '>':
 			depth--
 		case depth == 0 && (c == ' ' || c == ','):
-			if last := &all[len(all)-1]; i > start {
-				*last = append(*last, text[start:i])
+			if i > start {
+				words = append(words, text[start:i])
 			}
 			if start = i + 1; c == ',' {
-				all = append(all, nil)
+				all, words = append(all, slices.Clip(words)), words[len(words):]
 			}
 		}
 	}
-	return all
+	return append(all, words)
 }
 
 // inside returns the fields between a word's outermost brackets.
 func inside(word string) [][]string { return fields(word[1 : len(word)-1]) }
 
 func inName(c byte) bool {
-	return c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || strings.IndexByte("-$._", c) >= 0
+	return c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c == '-' || c == '$' || c == '.' || c == '_'
 }
 
-// Rename returns text with each name that starts with % replaced by what to gives
-// for it. Such a name is a value's, a block's or a type's.
-func Rename(text string, to func(name string) string) string {
-	var out strings.Builder
-	for {
-		start := strings.IndexAny(text, `%"`)
-		if start < 0 {
-			return out.String() + text
-		}
-		end := start
-		if text[start] == '%' {
+// nextName finds the first name that starts with %, outside strings. Such a name is a value's, a block's
+// or a type's. start is -1 if there is none.
+func nextName(text string) (start, end int) {
+	for ; end < len(text); end++ {
+		if start = end; text[start] == '%' {
 			end++
 		}
 		if strings.HasPrefix(text[end:], `"`) {
-			end += 2 + strings.IndexByte(text[end+1:], '"')
+			end += 1 + strings.IndexByte(text[end+1:], '"')
+			if text[start] == '%' {
+				return start, end + 1
+			}
+		} else if text[start] == '%' {
+			for end < len(text) && inName(text[end]) {
+				end++
+			}
+			return start, end
 		}
-		for end < len(text) && inName(text[end]) {
-			end++
-		}
-		out.WriteString(text[:start])
-		if text[start] == '%' {
-			out.WriteString(to(text[start:end]))
-		} else {
-			out.WriteString(text[start:end])
-		}
-		text = text[end:]
 	}
+	return -1, -1
 }
 
-// names returns the names in text that start with %.
-func names(text string) (found []string) {
-	Rename(text, func(name string) string {
-		found = append(found, name)
-		return ""
-	})
-	return found
+// Rename returns text with each such name replaced by what to gives for it.
+func Rename(text string, to func(name string) string) string {
+	var out strings.Builder
+	for start, end := nextName(text); start >= 0; start, end = nextName(text) {
+		out.WriteString(text[:start])
+		out.WriteString(to(text[start:end]))
+		text = text[end:]
+	}
+	return out.String() + text
+}
+
+// firstName returns the first such name, or "", and the text after it.
+func firstName(text string) (name, rest string) {
+	if start, end := nextName(text); start >= 0 {
+		return text[start:end], text[end:]
+	}
+	return "", ""
 }

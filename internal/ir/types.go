@@ -2,7 +2,6 @@ package ir
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,14 +12,26 @@ var Casts = strings.Fields("trunc zext sext fptrunc fpext fptoui fptosi uitofp s
 
 var floatBits = map[string]int{"half": 16, "bfloat": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128, "ppc_fp128": 128}
 
-var typeStart = regexp.MustCompile(`^([<{\[%]|target\(|(i\d+|ptr|void|token|x86_amx|x86_mmx)$)`)
+func isType(word string) bool {
+	switch word {
+	case "ptr", "void", "token", "x86_amx", "x86_mmx":
+		return true
+	}
+	switch word[0] {
+	case '<', '{', '[', '%':
+		return true
+	case 'i':
+		return len(word) > 1 && word[1] >= '0' && word[1] <= '9'
+	}
+	return floatBits[word] > 0 || strings.HasPrefix(word, "target(")
+}
 
 // firstType returns the first type among words. Flags and attributes come before it.
 func firstType(words []string) string {
 	for i, word := range words {
 		if word == "ptr" && i+1 < len(words) && strings.HasPrefix(words[i+1], "addrspace(") {
 			return word + " " + words[i+1]
-		} else if floatBits[word] > 0 || typeStart.MatchString(word) {
+		} else if isType(word) {
 			return word
 		}
 	}

@@ -142,14 +142,29 @@ func (h *Helper) Close() {
 // IsHelper reports whether this process was started as the helper called role.
 func IsHelper(role string) bool { return os.Getenv(roleVariable) == role }
 
-// Serve answers requests on the calling goroutine until passtune closes the
-// helper or dies, which also cancels the context that answer gets.
-func Serve[Request, Reply any](answer func(context.Context, Request) Reply) {
+// Serve answers requests on the calling goroutine until passtune closes the helper.
+func Serve[Request, Reply any](answer func(Request) Reply) {
+	for receive, send := gob.NewDecoder(os.Stdin), openReplies(); ; {
+		var request Request
+		if receive.Decode(&request) != nil || send.Encode(answer(request)) != nil {
+			return
+		}
+	}
+}
+
+func openReplies() *gob.Encoder {
 	_ = os.Unsetenv(roleVariable)
 	unix.CloseOnExec(aliveFD)
 	unix.CloseOnExec(repliesFD)
 	// Nor may its children have what passtune itself inherited, such as a socket (Linux 5.11).
 	_ = unix.CloseRange(repliesFD+1, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
+	return gob.NewEncoder(os.NewFile(repliesFD, "replies"))
+}
+
+// ServeTidily is Serve for a Tidy helper. When passtune closes it or dies, that cancels the
+// context which answer gets.
+func ServeTidily[Request, Reply any](answer func(context.Context, Request) Reply) {
+	send := openReplies()
 	ctx, cancel := context.WithCancel(context.Background())
 	requests := make(chan Request)
 	go func() {
@@ -163,7 +178,6 @@ func Serve[Request, Reply any](answer func(context.Context, Request) Reply) {
 			requests <- request
 		}
 	}()
-	send := gob.NewEncoder(os.NewFile(repliesFD, "replies"))
 	for request := range requests {
 		if send.Encode(answer(ctx, request)) != nil {
 			return

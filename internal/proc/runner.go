@@ -27,7 +27,7 @@ func ServeSandbox() bool {
 	// Only the end of standard input stops the runner, after it has tidied up.
 	signal.Notify(make(chan os.Signal, 1), unix.SIGINT, unix.SIGTERM, unix.SIGHUP)
 	var own ownTmp
-	Serve(func(ctx context.Context, r runRequest) runReply {
+	ServeTidily(func(ctx context.Context, r runRequest) runReply {
 		if r.OwnTmp && own == nil {
 			mounted, err := mountTmp(r.Writable)
 			if err != nil {

@@ -90,7 +90,7 @@ func ServeObserver() bool {
 		return false
 	}
 	runtime.LockOSThread() // a tracer is a thread
-	proc.Serve(func(_ context.Context, r request) (o observation) {
+	proc.Serve(func(r request) (o observation) {
 		log, err := os.Create(r.Log)
 		if err == nil {
 			defer log.Close()
