@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: build demo test lint bench bench-quick
+.PHONY: build demo test lint bench bench-quick knowledge
 
 build:
 	go build -o bin/passtune ./cmd/passtune
@@ -27,3 +27,9 @@ bench: build
 
 bench-quick:
 	@$(MAKE) --no-print-directory bench ARGS='-quick $(ARGS)'
+
+# ARGS names the parts to learn again, as in: make knowledge ARGS=policy-tnvac
+knowledge: build
+	@scripts/install-packages knowledge >/dev/null
+	scripts/learn-shipped $(ARGS)
+	@$(MAKE) --no-print-directory build

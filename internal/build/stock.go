@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,7 +89,7 @@ func (b *Builder) produce(ctx context.Context, limits Limits, plan func(dir, out
 }
 
 func (b *Builder) run(ctx context.Context, c command, stdin []byte, limits Limits) ([]byte, error) {
-	tool := proc.Tool{Args: c.args, Stdin: stdin, Dir: c.dir, Env: append(b.program.EnvIn(c.dir, c.env), "TMPDIR="+b.scratch.Dir)}
+	tool := proc.Tool{Args: c.args, Stdin: stdin, Dir: cmp.Or(c.dir, b.program.Dir), Env: append(b.program.EnvIn(c.dir, c.env), "TMPDIR="+b.scratch.Dir)}
 	if c.phase == optimising || c.phase == generating {
 		tool.Timeout, tool.Memory = limits.Time, limits.Memory
 	}

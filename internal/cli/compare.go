@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/passtune/passtune/internal/compare"
 	"github.com/passtune/passtune/internal/search"
@@ -89,7 +88,7 @@ func (c *compareFlags) completeComparison(cmd *cobra.Command, args []string) (co
 		return config, fmt.Errorf("%s is not a folder; name either the files of one program, or a folder for each program", odd)
 	}
 	for _, folder := range folders {
-		p, err := programIn(folder, cmd, args[len(named):])
+		p, err := programIn(folder, nil, cmd, args[len(named):], newCompareFlags)
 		if err != nil {
 			return config, fmt.Errorf("%s: %w", folder, err)
 		}
@@ -98,7 +97,7 @@ func (c *compareFlags) completeComparison(cmd *cobra.Command, args []string) (co
 	if len(folders) > 0 {
 		_, err = applyConfig(cmd)
 	} else if err = c.completeStudy(cmd, args); err == nil {
-		p := compare.Program{Name: filepath.Base(append(c.study.Eval.Program.Files, c.study.Eval.Program.Executable)[0]), Config: c.study}
+		p := study.Program{Name: filepath.Base(append(c.study.Eval.Program.Files, c.study.Eval.Program.Executable)[0]), Config: c.study}
 		p.Dir, err = os.Getwd()
 		config.Programs = append(config.Programs, p)
 	}
@@ -112,53 +111,10 @@ func (c *compareFlags) completeComparison(cmd *cobra.Command, args []string) (co
 	return config, checkComparison(config)
 }
 
-// programIn reads a folder's configuration under the flags of the command line.
-func programIn(folder string, given *cobra.Command, clangFlags []string) (p compare.Program, err error) {
-	home, err := os.Getwd()
-	if err == nil {
-		_, err = os.Stat(filepath.Join(folder, configFile))
-	}
-	if err == nil {
-		p.Dir, err = filepath.Abs(folder)
-	}
-	if err != nil {
-		return p, err
-	}
-	var line []string
-	given.Flags().Visit(func(f *pflag.Flag) {
-		values := []string{f.Value.String()}
-		if list, ok := f.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
-			if path, _ := filepath.Abs(value); (f.Name == "pool" || f.Name == "llvm") && exists(path) {
-				value = path
-			}
-			line = append(line, "--"+f.Name+"="+value)
-		}
-	})
-	if len(clangFlags) > 0 {
-		line = append(append(line, "--"), clangFlags...)
-	}
-	var own compareFlags
-	cmd := &cobra.Command{Hidden: true}
-	own.register(cmd)
-	cmd.SetContext(given.Context())
-	given.Root().AddCommand(cmd)
-	defer given.Root().RemoveCommand(cmd)
-	if err = errors.Join(cmd.ParseFlags(line), os.Chdir(p.Dir)); err == nil {
-		err = own.completeStudy(cmd, cmd.Flags().Args())
-	}
-	p.Name, p.Config = filepath.Clean(folder), own.study
-	if filepath.IsAbs(folder) || strings.HasPrefix(p.Name, ".") {
-		p.Name = filepath.Base(p.Dir)
-	}
-	return p, errors.Join(err, os.Chdir(home))
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
+func newCompareFlags(cmd *cobra.Command) *tuneFlags {
+	var c compareFlags
+	c.register(cmd)
+	return &c.tuneFlags
 }
 
 // plans returns the strategies, each with every combination of the swept values that it takes.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/passtune/passtune/internal/knowledge"
+	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/script"
 	"github.com/passtune/passtune/internal/search"
@@ -151,6 +152,39 @@ func (l *library) Groups(name string, k int) (groups []knowledge.Group, err erro
 		return nil, fmt.Errorf("%s has no group; write a line for each, such as: A: sroa,instcombine", name)
 	}
 	return groups, nil
+}
+
+// Policy is part of search.Library.
+func (l *library) Policy(name string) (_ *knowledge.Policy, hash string, err error) {
+	data, policy := knowledge.Shipped("policy-tnvac"), &knowledge.Policy{}
+	if l.tc.GCC != "" {
+		return nil, "", errNoPasses
+	} else if name != "" {
+		data, err = readLearned(name, knowledge.PolicyFile, policy)
+	} else {
+		err = knowledge.Decode(data, policy)
+	}
+	for i, g := range policy.Groups { // another LLVM may lack some passes
+		policy.Groups[i].Passes = slices.DeleteFunc(g.Passes, func(item string) bool {
+			_, err := l.catalogue.Read(item)
+			return err != nil
+		})
+	}
+	return policy, memo.Sum(data).String(), err
+}
+
+// readLearned reads one of learn's files, given by its own path or its folder's.
+func readLearned(path, name string, into interface{ Check() error }) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, name)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	} else if err := knowledge.Decode(data, into); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return data, nil
 }
 
 // Graph is part of search.Library.

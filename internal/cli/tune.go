@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/passtune/passtune/internal/knowledge"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/plugin"
 	"github.com/passtune/passtune/internal/recipe"
@@ -26,9 +27,9 @@ const mostPasses = 1000
 
 type tuneFlags struct {
 	programFlags
-	study                        study.Config
-	limits, until                []string
-	scope, space, strategy, pool string
+	study                                   study.Config
+	limits, until                           []string
+	scope, space, strategy, pool, knowledge string
 }
 
 func tuneCommand() *cobra.Command {
@@ -62,6 +63,7 @@ func (t *tuneFlags) registerStudy(cmd *cobra.Command) {
 	f.StringVar(&t.pool, "pool", "", "the only `passes` that the search may add: a list, or a file of them")
 	f.IntVar(&t.study.MaxLength, "max-length", 0, "the most items in a sequence, a `number` (default 128); not for auto")
 	f.StringVar(&t.study.Start, "start", "", "an old recipe.toml, a level such as O2, or a list of `passes`, to search from")
+	f.StringVar(&t.knowledge, "knowledge", "", "the `folder` that passtune learn wrote, or none (default: what is built in)")
 	f.IntVar(&t.study.Window, "window", 16, "the `number` of candidates under way at once; raise it with more than 16 cores")
 	f.StringVar(&t.study.Out, "out", defaultOut, "the output `folder`; the same command on it resumes")
 }
@@ -174,7 +176,11 @@ func (t *tuneFlags) completeStudy(cmd *cobra.Command, args []string) error {
 	if err := t.completeFor(cmd.Context(), goals...); err != nil {
 		return err
 	}
-	c.Eval = t.config
+	if c.Eval, c.Knowledge.None = t.config, t.knowledge == "none"; t.knowledge != "" && !c.Knowledge.None {
+		if c.Knowledge.File, err = readLearned(t.knowledge, knowledge.BaseFile, &knowledge.Base{}); err != nil {
+			return failed(fmt.Errorf("--knowledge: %w", err))
+		}
+	}
 	return t.completePasses(cmd)
 }
 

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/output"
@@ -17,16 +16,9 @@ import (
 	"github.com/passtune/passtune/internal/study"
 )
 
-// Program is one to tune, with all of a study's settings but the strategy and the folder.
-type Program struct {
-	Name   string
-	Dir    string // absolute; its paths are relative to this
-	Config study.Config
-}
-
 // Config says what to compare.
 type Config struct {
-	Programs   []Program
+	Programs   []study.Program
 	Strategies []search.Plan
 	Seeds      int // from the programs' own on
 	Out        string
@@ -67,9 +59,10 @@ func Run(ctx context.Context, c Config, show Progress) (_ *Result, err error) {
 		i := n / len(c.Strategies) % len(c.Programs)
 		p := c.Programs[i]
 		p.Config.Strategy, p.Config.Eval.Exclude = c.Strategies[n%len(c.Strategies)], folder.Path
+		p.Config.Knowledge.Judged = true
 		p.Config.Seed += uint64(n / len(c.Strategies) / len(c.Programs))
 		label := fmt.Sprintf("%s, %s, seed %d", p.Name, p.Config.Strategy.Spec, p.Config.Seed)
-		s, err := p.tune(ctx, folder, keys[i], func(state study.Progress) { show(n, all, label, state) })
+		s, err := tune(ctx, p, folder, keys[i], func(state study.Progress) { show(n, all, label, state) })
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", label, err)
 		}
@@ -79,14 +72,11 @@ func Run(ctx context.Context, c Config, show Progress) (_ *Result, err error) {
 	return r, r.write(folder)
 }
 
-var unsafeInName = regexp.MustCompile(`[^\w.=]+`)
-
 // tune returns a finished study, and runs it first if need be.
-func (p Program) tune(ctx context.Context, folder *output.Folder, key string, show func(study.Progress)) (Study, error) {
+func tune(ctx context.Context, p study.Program, folder *output.Folder, key string, show func(study.Progress)) (Study, error) {
 	c := p.Config
-	safe := func(text string) string { return unsafeInName.ReplaceAllString(text, "-") }
 	hash := memo.Key{}.With(key, c.Strategy.Spec, c.Strategy.Content, fmt.Sprint(c.Budget, c.Evaluations))
-	name := filepath.Join(study.CompareFolder, "studies", fmt.Sprintf("%.40s_%.60s_%d_%.8s", safe(p.Name), safe(c.Strategy.Spec), c.Seed, hash))
+	name := filepath.Join(study.CompareFolder, "studies", fmt.Sprintf("%.40s_%s_%d_%.8s", study.FolderName(p.Name), study.FolderName(c.Strategy.Spec), c.Seed, hash))
 	c.Out = filepath.Join(folder.Path, name)
 	result := &study.Result{}
 	text, _ := os.ReadFile(filepath.Join(c.Out, study.ResultFile))

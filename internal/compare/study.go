@@ -36,7 +36,7 @@ type Point struct {
 	Ratio      float64 `json:"ratio"`
 }
 
-func read(p Program, r *study.Result, path, name string) (Study, error) {
+func read(p study.Program, r *study.Result, path, name string) (Study, error) {
 	o := p.Config.Objective
 	s := Study{
 		Program: p.Name, Strategy: p.Config.Strategy.Spec, Seed: r.Seed, Folder: name, Baseline: r.Baseline, llvm: r.LLVM,

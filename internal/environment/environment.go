@@ -24,16 +24,26 @@ type Config struct {
 	Steps     int // the most in an episode; 0 for any number
 	// Moves, if set, are the recipes that run each group. Without them a group reaches every function.
 	Moves      []recipe.Recipe
-	ByFunction bool // episodes may be about single functions
-	Forgetful  bool // every step is done anew
+	ByFunction bool     // episodes may be about single functions
+	Forgetful  bool     // every step is done anew
+	Readings   Readings // if set, it keeps the metric's values in place of memory
 }
+
+// Readings holds measurements by key.
+type Readings interface {
+	Get(key string) (eval.Reading, bool)
+	Put(key string, reading eval.Reading)
+}
+
+type inMemory struct{ *memo.Cache[eval.Reading] }
+
+func (m inMemory) Get(key string) (eval.Reading, bool) { return m.Cache.Get(memo.Sum([]byte(key))) }
+func (m inMemory) Put(key string, r eval.Reading)      { m.Cache.Put(memo.Sum([]byte(key)), r) }
 
 // Environment is that of one program. It is not safe for concurrent use.
 type Environment struct {
 	Config
-	// Readings are the metric's values by the hash of the IR. The caller may fill it with those of an earlier run.
-	Readings map[string]eval.Reading
-
+	key         memo.Key
 	eval        *eval.Evaluator
 	explorer    *build.Explorer
 	extractor   *features.Extractor
@@ -53,8 +63,11 @@ const historyBytes = 64 << 20
 
 // Open returns the environment of a program. The caller must Close it.
 func Open(ctx context.Context, e *eval.Evaluator, c Config) (v *Environment, err error) {
-	v = &Environment{Config: c, Readings: map[string]eval.Reading{}, eval: e, extractor: features.NewExtractor()}
+	v = &Environment{Config: c, eval: e, extractor: features.NewExtractor()}
 	v.history = memo.New(historyBytes, func(s *state) int { return s.ir.Bytes() + 8*len(features.All)*len(s.features) })
+	if v.Readings == nil {
+		v.Readings = inMemory{memo.New[eval.Reading](historyBytes, nil)}
+	}
 	catalogue, err := e.Toolchain.Catalogue(ctx)
 	if err != nil {
 		return nil, err
@@ -75,6 +88,7 @@ func Open(ctx context.Context, e *eval.Evaluator, c Config) (v *Environment, err
 		v.Close()
 		return nil, err
 	}
+	v.key = v.explorer.Key().With(e.Key(), v.Objective.String(), fmt.Sprint(v.ByFunction))
 	return v, nil
 }
 
@@ -82,9 +96,7 @@ func Open(ctx context.Context, e *eval.Evaluator, c Config) (v *Environment, err
 func (v *Environment) Close() { v.explorer.Close() }
 
 // Key identifies the program, the workloads, the actions and the metric.
-func (v *Environment) Key() string {
-	return v.explorer.Key().With(v.eval.Key(), v.Objective.String(), fmt.Sprint(v.ByFunction)).String()
-}
+func (v *Environment) Key() string { return v.key.String() }
 
 func (v *Environment) describe(ctx context.Context, ir build.State) (*state, error) {
 	texts, err := v.explorer.Print(ctx, ir)
@@ -123,7 +135,7 @@ func (v *Environment) Unoptimised(ctx context.Context) (eval.Reading, error) {
 
 // read measures where some actions have led.
 func (v *Environment) read(ctx context.Context, at *state, actions []int) (reading eval.Reading, err error) {
-	if reading, known := v.Readings[at.reading]; known {
+	if reading, known := v.Readings.Get(at.reading); known {
 		return reading, nil
 	}
 	ended, err := v.explorer.Advance(ctx, at.ir, len(v.Groups))
@@ -134,12 +146,12 @@ func (v *Environment) read(ctx context.Context, at *state, actions []int) (readi
 	if err != nil {
 		return reading, err
 	}
-	at.reading = build.TextKey(texts).String()
-	if reading, known := v.Readings[at.reading]; known {
+	at.reading = v.key.With(build.TextKey(texts).String()).String()
+	if reading, known := v.Readings.Get(at.reading); known {
 		return reading, nil
 	}
 	if reading, err = v.eval.Read(ctx, v.Objective.Metric, v.recipe(actions), texts, v.ByFunction); err == nil && !v.Forgetful {
-		v.Readings[at.reading] = reading
+		v.Readings.Put(at.reading, reading)
 	}
 	return reading, err
 }

@@ -37,6 +37,9 @@ func Names() []string {
 // Vector holds a value for each of All.
 type Vector []float64
 
+// Milepost is how many features that set has, and ROICF how many the other.
+const Milepost, ROICF = firstOpcode, noAlias + 1 - firstOpcode
+
 // Milepost returns that set's part of v.
 func (v Vector) Milepost() []float64 { return v[:firstOpcode] }
 
@@ -63,8 +66,9 @@ func (v Vector) averaged() Vector {
 
 // Function is a function's features.
 type Function struct {
-	Name string
-	sums Vector
+	Name  string
+	Calls []string
+	sums  Vector
 }
 
 // Vector returns them.
@@ -115,7 +119,7 @@ func (x *Extractor) Read(modules ...[]byte) (p Program) {
 				sums = extract(b, globals)
 				x.known.Put(key, sums)
 			}
-			p = append(p, Function{b.Name, sums})
+			p = append(p, Function{b.Name, b.Calls(), sums})
 		}
 	}
 	return p

@@ -1,5 +1,5 @@
-// Package knowledge holds what is known of good sequences before a search begins: the
-// graph of passes that follow each other, and groups of passes. It does no I/O.
+// Package knowledge holds what is known before a search begins: recipes that did well on other programs,
+// the graph of passes that follow each other, groups of passes, and policies. It does no I/O.
 package knowledge
 
 import (
@@ -30,10 +30,13 @@ func NewGraph(sequences ...recipe.Sequence) *Graph {
 }
 
 // Add counts a sequence.
-func (g *Graph) Add(s recipe.Sequence) {
+func (g *Graph) Add(s recipe.Sequence) { g.AddWeighted(s, 1) }
+
+// AddWeighted counts a sequence so many times.
+func (g *Graph) AddWeighted(s recipe.Sequence, weight float64) {
 	for i, pass := range s {
-		if g.count(pass, 1); i > 0 {
-			g.weights[edge{s[i-1], pass}]++
+		if g.count(pass, weight); i > 0 {
+			g.weights[edge{s[i-1], pass}] += weight
 		}
 	}
 }

@@ -45,6 +45,12 @@ var languages = map[string]Language{
 	".o": Object, ".a": Object,
 }
 
+// IsSource reports whether a file's name is that of C, C++ or LLVM IR.
+func IsSource(path string) bool {
+	language, known := languages[filepath.Ext(path)]
+	return known && (language == C || language == CXX || language == IR)
+}
+
 // Spec is a program as the user gives it. Paths are relative to the current folder.
 type Spec struct {
 	Files, Harness, Flags []string

@@ -34,23 +34,24 @@ type Weights [2]float64
 
 // Conditions describes a program, as far as the allow-list depends on it.
 type Conditions struct {
-	Aim       Aim
-	Major     int      // the version of LLVM
-	Arch      string   // the first part of the target triple
-	Micro     bool     // it is for a microcontroller, which has no vectors and no cache
-	Shared    bool     // the code may enter a shared library
-	Unchecked []string // functions that no workload executes
-	NoRun     bool     // nothing is executed at all
-	OrderOnly bool     // sequences of passes, and nothing else
-	FreeFrame bool     // neither the flags nor inline assembly say what becomes of the frame pointer
-	Resilient bool     // the search is for resilience, or bound by it
-	IROnly    bool     // no metric depends on the code generator
-	Spare     bool     // some functions must not be changed, so no row may reach all
-	UserSet   []string // LLVM options in the user's own flags, which stay as they are
-	Pool      Sequence // if set, the only passes that a search may add
-	Threads   []int    // the counts to try, in an OpenMP program
-	Scheduled bool     // some of its loops take their schedule at run time
-	Parallel  bool     // Polly may start threads
+	Aim         Aim
+	Major       int      // the version of LLVM
+	Arch        string   // the first part of the target triple
+	Micro       bool     // it is for a microcontroller, which has no vectors and no cache
+	Shared      bool     // the code may enter a shared library
+	Unchecked   []string // functions that no workload executes
+	NoRun       bool     // nothing is executed at all
+	Undelivered bool     // nor is anything delivered, so every row may be tried
+	OrderOnly   bool     // sequences of passes, and nothing else
+	FreeFrame   bool     // neither the flags nor inline assembly say what becomes of the frame pointer
+	Resilient   bool     // the search is for resilience, or bound by it
+	IROnly      bool     // no metric depends on the code generator
+	Spare       bool     // some functions must not be changed, so no row may reach all
+	UserSet     []string // LLVM options in the user's own flags, which stay as they are
+	Pool        Sequence // if set, the only passes that a search may add
+	Threads     []int    // the counts to try, in an OpenMP program
+	Scheduled   bool     // some of its loops take their schedule at run time
+	Parallel    bool     // Polly may start threads
 }
 
 // Space is the part of the allow-list that one search may use.
@@ -92,6 +93,7 @@ func Maskable(functions []string) bool {
 // filters passes, with their parameters, to those that the LLVM in use parses.
 func NewSpace(c Catalogue, when Conditions, valid func([]Pass) ([]Pass, error)) (Space, error) {
 	s := Space{Catalogue: c, Aim: when.Aim, Micro: when.Micro, Unchecked: when.Unchecked, OrderOnly: when.OrderOnly, Pool: when.Pool, FreeFrame: when.FreeFrame, unusable: map[string]string{}}
+	when.NoRun = when.NoRun && !when.Undelivered
 	maskable := !when.NoRun && Maskable(when.Unchecked)
 	s.Maskable = maskable
 	s.addLevers(when)

@@ -46,6 +46,9 @@ const (
 	restart      // a jump away from the best, taken whatever it scores
 )
 
+// firstAdvice is how many learned recipes come before all else.
+const firstAdvice = 3
+
 // patience is how many results without a gain end a climb.
 const patience = 250
 
@@ -64,7 +67,8 @@ func newClimb(setup Setup, m *moves) *auto {
 		a.urgent = append(a.urgent, &point{recipe: a.moves.prepare(r), role: start})
 	}
 	a.present = a.urgent[0]
-	for _, least := range usualWeights {
+	advice := setup.advice(firstAdvice)
+	for _, least := range usualWeights[:len(usualWeights)-min(len(advice), 1)] {
 		if usual := a.moves.usual(a.present.recipe, least); usual.Identity() != a.present.recipe.Identity() {
 			a.urgent = slices.Insert(a.urgent, 1, &point{recipe: usual, role: start})
 		}
@@ -72,7 +76,7 @@ func newClimb(setup Setup, m *moves) *auto {
 	if m.fast {
 		a.addSpeedStarts()
 	}
-	for _, r := range slices.Backward(setup.Seeds) {
+	for _, r := range slices.Backward(slices.Concat(setup.Seeds, advice)) {
 		a.urgent = slices.Insert(a.urgent, 0, &point{recipe: m.adopt(r), role: start})
 	}
 	a.present = a.urgent[0]

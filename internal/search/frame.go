@@ -7,27 +7,43 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/passtune/passtune/internal/knowledge"
 	"github.com/passtune/passtune/internal/recipe"
 )
 
 // Frame makes recipes of sequences.
 type Frame struct {
-	space recipe.Space
-	base  recipe.Recipe // its stages are the standard treatment
-	focus []string
-	own   recipe.Sequence
-	known map[string]recipe.Pipeline
+	space  recipe.Space
+	base   recipe.Recipe // its stages are the standard treatment
+	focus  []string
+	own    recipe.Sequence
+	groups []knowledge.Group
+	known  map[string]recipe.Pipeline
 }
 
 // NewFrame returns the frame that gives sequences all of base but its stages.
 func NewFrame(setup Setup, base recipe.Recipe) *Frame {
-	return &Frame{setup.Space, base, setup.Focus, setup.Own, map[string]recipe.Pipeline{}}
+	return &Frame{setup.Space, base, setup.Focus, setup.Own, setup.Groups, map[string]recipe.Pipeline{}}
+}
+
+// groupMark starts an item that stands for a group's passes.
+const groupMark = "@"
+
+func (f *Frame) expanded(s recipe.Sequence) (all recipe.Sequence) {
+	for _, item := range s {
+		if i := slices.IndexFunc(f.groups, func(g knowledge.Group) bool { return groupMark+g.Name == item }); i >= 0 {
+			all = append(all, f.groups[i].Passes...)
+		} else {
+			all = append(all, item)
+		}
+	}
+	return all
 }
 
 // stages returns the stages that run a sequence's passes, with the experimental ones kept
 // from unchecked functions.
 func (f *Frame) stages(s recipe.Sequence) (stages []recipe.Stage, err error) {
-	for _, item := range s {
+	for _, item := range f.expanded(s) {
 		if recipe.IsSetting(item) {
 			continue
 		}

@@ -62,6 +62,10 @@ func newGenerations(setup Setup) Strategy {
 		g.add(&plan{start: max(0, forSpeed), edits: levers, fresh: levers})
 	}
 	g.add(&plan{})
+	for _, r := range setup.advice(firstAdvice) {
+		g.starts = append(g.starts, g.moves.adopt(r))
+		g.add(&plan{start: len(g.starts) - 1})
+	}
 	for i := 0; i < levels && setup.Tight && len(setup.Focus) == 0; i++ {
 		for _, hot := range [][]string{g.Hot.Treated, hotNames(setup.Functions, 0.15)} {
 			g.add(&plan{start: i, edits: []edit{g.moves.coldSmall(hot)}})

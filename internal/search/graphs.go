@@ -12,12 +12,20 @@ import (
 // onGraph returns the constructor of a strategy that gets the part of a graph which the
 // search may use, and the pass to start at.
 func onGraph(s *Settings, library Library, p *Plan, run func(w *Walk, g *knowledge.Graph, first string) error) {
-	whole, err := library.Graph(s.Text("graph"))
+	name := s.Text("graph")
+	given, err := library.Graph(name)
 	if s.check(err); err == nil {
-		p.Content = whole.DOT()
+		p.Content, p.Learned = given.DOT(), name == ""
 	}
+	power := s.number("power", 100, 0, 1000)
 	connected := s.choice("start", "frequent", "connected") == "connected"
 	p.New = Walking(func(w *Walk) error {
+		whole := given
+		if w.Knowledge != nil {
+			if learned := w.Knowledge.Graph(w.Features, power); learned.Edges() > 0 {
+				whole = learned
+			}
+		}
 		g := whole.Among(func(item string) bool {
 			_, err := w.Frame.read(item)
 			return err == nil && w.Space.InPool(recipe.PassName(item))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/passtune/passtune/internal/hot"
+	"github.com/passtune/passtune/internal/knowledge"
 	"github.com/passtune/passtune/internal/recipe"
 )
 
@@ -74,7 +75,12 @@ func newMoves(setup Setup) *moves {
 	m.templates = slices.ContainsFunc(setup.Functions, func(f Function) bool { return strings.HasPrefix(f.Name, "_Z") })
 	add := func(prior float64, draw func(recipe.Unit, bool) edit) { m.add(&move{prior: prior, draw: draw}) }
 	aim := m.space.Aim
+	var helps []knowledge.Help
+	if setup.Knowledge != nil {
+		helps = setup.Knowledge.Helps()
+	}
 	for _, row := range m.space.Options {
+		row = heed(row, aim, helps)
 		add(row.Weights[aim], func(u recipe.Unit, first bool) edit { return m.setOption(u, row, first) })
 	}
 	for _, row := range m.space.Passes {

@@ -26,6 +26,12 @@ type Editor struct {
 func newEditor(setup Setup) Editor {
 	e := Editor{MaxLength: cmp.Or(setup.MaxLength, max(defaultLength, 2*len(setup.Own))), Random: setup.Random}
 	space := setup.Space
+	if len(setup.Groups) > 0 {
+		for _, g := range setup.Groups {
+			e.Pool = append(e.Pool, []string{groupMark + g.Name})
+		}
+		return e
+	}
 	if e.Pool = slices.Collect(slices.Chunk([]string(space.Pool), 1)); len(e.Pool) == 0 {
 		for _, row := range space.Passes {
 			forms := []string{row.Name}

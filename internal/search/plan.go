@@ -22,21 +22,29 @@ type Plan struct {
 	New        func(Setup) Strategy
 	// Enumerate, if set, must be done before the strategy starts.
 	Enumerate *Enumeration
+	Learned   bool // it goes by the Knowledge in its Setup
+	// Policy, if set, makes so many of the Rollouts in its Setup.
+	Policy   *knowledge.Policy
+	Rollouts int
 }
 
 // Library reads what settings name. An empty name asks for the default.
 type Library interface {
 	Graph(name string) (*knowledge.Graph, error)
 	Groups(name string, k int) ([]knowledge.Group, error)
+	Policy(name string) (_ *knowledge.Policy, hash string, _ error)
 }
 
 // strategies read their settings and fill in a plan.
 var strategies = map[string]func(*Settings, Library, *Plan){
 	Auto:         func(_ *Settings, _ Library, p *Plan) { p.New = newAuto },
-	"random":     planRandom,
-	"insertion":  planInsertion,
-	"ga":         planGenetic,
-	"sa":         planAnnealing,
+	"random":     overGroups(planRandom),
+	"insertion":  overGroups(planInsertion),
+	"ga":         overGroups(planGenetic),
+	"sa":         overGroups(planAnnealing),
+	"kset":       planKSet,
+	"nearest":    planNearest,
+	"policy":     planPolicy,
 	"itergraph":  planIterGraph,
 	"sa-graph":   planGraphAnnealing,
 	"exhaustive": planExhaustive,

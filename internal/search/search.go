@@ -7,7 +7,9 @@ import (
 	"iter"
 	"math/rand/v2"
 
+	"github.com/passtune/passtune/internal/features"
 	"github.com/passtune/passtune/internal/hot"
+	"github.com/passtune/passtune/internal/knowledge"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/recipe"
 )
@@ -67,7 +69,11 @@ type Setup struct {
 	Window      int        // how many requests may be open at once
 	Random      *rand.Rand
 	// Distinct lists the sequences that an enumeration has found, if the Plan asks for one.
-	Distinct iter.Seq[recipe.Sequence]
+	Distinct  iter.Seq[recipe.Sequence]
+	Rollouts  iter.Seq2[recipe.Sequence, error] // likewise, of its policy
+	Knowledge *knowledge.Base                   // nil if there is none that this search may use
+	Features  features.Program                  // set with it
+	Groups    []knowledge.Group                 // if set, the only items of a sequence
 }
 
 // stateless is for strategies that hold nothing but memory.

@@ -42,6 +42,9 @@ const mostRepeats = 20_000
 func Walking(run func(*Walk) error) func(Setup) Strategy {
 	return func(setup Setup) Strategy {
 		w := &Walk{Setup: setup, Editor: newEditor(setup), Frame: NewFrame(setup, setup.Starts[0]), known: map[memo.Key]Result{}, best: metric.Worst, began: -1}
+		if len(setup.Groups) > 0 {
+			w.Frame = PlainFrame(setup)
+		}
 		if setup.Estimated { // a race needs a rival worth beating
 			w.best = setup.Baseline
 		}

@@ -25,6 +25,7 @@ type Config struct {
 	From        *recipe.Recipe  // an old recipe to start from, if any
 	Pool        recipe.Sequence // if set, the only passes to add
 	MaxLength   int             // of a sequence; 0 for the default
+	Knowledge   Knowledge
 	OrderOnly   bool
 	Scope       Scope
 	NoProfile   bool

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/passtune/passtune/internal/enumerate"
+	"github.com/passtune/passtune/internal/knowledge"
+	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/search"
 )
 
@@ -22,13 +24,9 @@ func (s *study) enumerate(ctx context.Context) error {
 		return nil
 	}
 	c := enumerate.Config{Groups: want.Groups, Length: min(want.Length, cmp.Or(want.Base, want.Length)), Jobs: s.Eval.Jobs, Folder: s.folder.Folder, From: want.From}
-	frame := search.PlainFrame(s.search)
-	for _, g := range want.Groups {
-		move, err := frame.Move(g.Passes)
-		if err != nil {
-			return fmt.Errorf("the group %s: %w", g.Name, err)
-		}
-		c.Moves = append(c.Moves, move)
+	var err error
+	if c.Moves, err = s.moves(want.Groups); err != nil {
+		return err
 	}
 	share, byIR, cut := timedEnumeration, s.goal.OfResilience(), 0
 	if !s.goal.Noisy() {
@@ -68,4 +66,17 @@ func (s *study) enumerate(ctx context.Context) error {
 	}
 	s.search.Distinct = g.Distinct(c.Length, length, byIR)
 	return nil
+}
+
+// moves returns the recipes that each run a group.
+func (s *study) moves(groups []knowledge.Group) (moves []recipe.Recipe, err error) {
+	frame := search.PlainFrame(s.search)
+	for _, g := range groups {
+		move, err := frame.Move(g.Passes)
+		if err != nil {
+			return nil, fmt.Errorf("the group %s: %w", g.Name, err)
+		}
+		moves = append(moves, move)
+	}
+	return moves, nil
 }

@@ -18,7 +18,7 @@ func Identify(ctx context.Context, c Config) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	c.Seed, c.Strategy = 0, search.Plan{}
+	c.Seed, c.Strategy = 0, search.Plan{Learned: true}
 	s := &study{Config: c, goal: c.Shown()}
 	if s.eval, err = eval.Open(ctx, tc, c.Eval); err != nil {
 		return "", err
@@ -42,6 +42,9 @@ func (s *study) key(ctx context.Context) (string, error) {
 	key := memo.Key{}.With(s.eval.Key(), s.Objective.String(), s.Strategy.Spec, fmt.Sprint(s.OrderOnly, s.Seed, s.Eval.NoRun))
 	if s.Strategy.Content+s.Start+s.Pool.String() != "" || s.MaxLength > 0 {
 		key = key.With(s.Strategy.Content, s.Start, s.Pool.String(), fmt.Sprint(s.MaxLength))
+	}
+	if data := s.knowledgeFile(); data != nil {
+		key = key.With(memo.Sum(data).String())
 	}
 	if s.From != nil {
 		key = key.With(s.From.Identity())

@@ -112,6 +112,9 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 	if s.search.Space, err = s.eval.Space(ctx, levels[0], when); err != nil {
 		return err
 	}
+	if err := s.consult(ctx); err != nil {
+		return err
+	}
 	if s.search.Seeds = s.fitSeeds(); s.Start == "" {
 		return nil
 	}

@@ -45,6 +45,7 @@ type setup struct {
 	standards
 	Profiles eval.Profiles `json:"profiles,omitempty"`
 	Hot      *hot.Map      `json:"hot,omitempty"`
+	Description
 }
 
 type study struct {
@@ -232,5 +233,6 @@ func (s *study) open(ctx context.Context, resumed bool) error {
 	if err != nil {
 		return err
 	}
+	s.search.Rollouts = s.rollouts(ctx)
 	return s.enumerate(ctx)
 }

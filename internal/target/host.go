@@ -57,7 +57,7 @@ func NewHost(ctx context.Context, tc *toolchain.Toolchain, p *program.Program, s
 	g.SetLimit(jobs)
 	for _, args := range h.HarnessCommands(dir) {
 		g.Go(func() error {
-			_, err := proc.Tool{Args: args, Env: p.EnvIn("", nil)}.Run(building)
+			_, err := proc.Tool{Args: args, Dir: p.Dir, Env: p.EnvIn("", nil)}.Run(building)
 			return err
 		})
 	}
@@ -173,7 +173,7 @@ func (h *Host) Link(ctx context.Context, output string, in Inputs) error {
 	} else if h.UsesLLD() {
 		args = append(args, "--threads=1") // the other cores have their own candidates
 	}
-	_, err := run(ctx, proc.Tool{Args: args})
+	_, err := run(ctx, proc.Tool{Args: args, Dir: h.program.Dir})
 	return err
 }
 
