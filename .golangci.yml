@@ -24,11 +24,12 @@ linters:
       rules:
         pure:
           files:
-            - "**/internal/{failure,hot,ir,knowledge,memo,metric,pragma,race,recipe,script,search,splice,stats,suggest}/*.go"
+            - "**/internal/{failure,features,hot,ir,knowledge,memo,metric,pragma,race,recipe,script,search,splice,stats,suggest}/*.go"
             - "!$test"
           list-mode: lax
           allow:
             - github.com/passtune/passtune/internal/failure
+            - github.com/passtune/passtune/internal/features
             - github.com/passtune/passtune/internal/hot
             - github.com/passtune/passtune/internal/ir
             - github.com/passtune/passtune/internal/knowledge
@@ -50,7 +51,7 @@ linters:
           deny:
             - { pkg: github.com/passtune/passtune/internal/llvm$, desc: only a worker process may load libLLVM }
         through-eval:
-          files: ["**/internal/{campaign,cli,compare,doctor,enumerate,store,study}/*.go"]
+          files: ["**/internal/{campaign,cli,compare,doctor,enumerate,environment,learn,store,study}/*.go"]
           deny:
             - { pkg: github.com/passtune/passtune/internal/target, desc: linking goes through eval }
         processes:

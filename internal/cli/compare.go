@@ -30,7 +30,7 @@ type compareFlags struct {
 
 func (c *compareFlags) register(cmd *cobra.Command) {
 	f := cmd.Flags()
-	f.StringArrayVar(&c.strategies, "strategy", nil, "a strategy as tune takes it: `NAME[:KEY=VALUE,...]` or FILE.star (repeatable; default all that are built in)")
+	f.StringArrayVar(&c.strategies, "strategy", nil, "a strategy as tune takes it: `NAME[:KEY=VALUE,...]` or FILE.star (repeatable; default all built-in ones but kset, nearest and policy)")
 	f.StringArrayVar(&c.sweeps, "sweep", nil, "`KEY=VALUE,VALUE,...`: try each value, in each strategy that has the setting (repeatable)")
 	f.IntVar(&c.seeds, "seeds", 3, "the `number` of seeds, from --seed on")
 	c.registerStudy(cmd)
@@ -124,7 +124,7 @@ func (c *compareFlags) plans(cmd *cobra.Command) (plans []search.Plan, err error
 		return nil, err
 	}
 	if len(c.strategies) == 0 {
-		c.strategies = search.Names()
+		c.strategies = slices.DeleteFunc(search.Names(), func(name string) bool { return slices.Contains(search.Recalling, name) })
 	}
 	specs := c.strategies
 	for round := 0; ; round++ {

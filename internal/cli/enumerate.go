@@ -40,7 +40,7 @@ func enumerateCommand() *cobra.Command {
 		RunE:    n.run,
 	}
 	f := cmd.Flags()
-	f.StringVar(&n.groups, "groups", "kmeans", "kmeans, micomp, reducer, or a `file` with lines of the form NAME: pass,pass,...")
+	f.StringVar(&n.groups, "groups", "kmeans", "kmeans, micomp, reducer, roicf, passes, or a `file` with lines of the form NAME: pass,pass,...")
 	f.IntVar(&n.k, "k", 0, "the `number` of groups for kmeans (default: by the elbow)")
 	f.IntVar(&n.Length, "max-length", search.DefaultGroups, "the most groups in a sequence, a `number`")
 	f.BoolVar(&n.IROnly, "ir-only", false, "generate no code, and so count no objects")

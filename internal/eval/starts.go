@@ -12,9 +12,9 @@ import (
 )
 
 // Starts returns editable recipes for the levels, the best first, with the forms
-// that may beat them at once. It checks that the first level's recipe gives what
+// that may beat them at once. For the engine, it checks that the first level's recipe gives what
 // plain clang gives, and that the engine agrees.
-func (e *Evaluator) Starts(ctx context.Context, levels []string) ([]recipe.Recipe, error) {
+func (e *Evaluator) Starts(ctx context.Context, levels []string, forEngine bool) ([]recipe.Recipe, error) {
 	var separate, merged, marked []recipe.Recipe
 	if e.Toolchain.GCC != "" {
 		for _, level := range levels {
@@ -43,6 +43,9 @@ func (e *Evaluator) Starts(ctx context.Context, levels []string) ([]recipe.Recip
 				marked = append(marked, r.WithUnit(0, r.Units[0].WithStage(0, first)))
 			}
 		}
+	}
+	if !forEngine {
+		return slices.Concat(marked, merged, separate), nil
 	}
 	same, err := e.CheckEngine(ctx, separate[0])
 	if err != nil && failure.Of(err) == nil {

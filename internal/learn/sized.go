@@ -52,7 +52,7 @@ func (c *course) openSized(ctx context.Context, m member) (s *sized, err error) 
 	if s.baseline.Value == 0 {
 		return nil, errors.New("it has no code")
 	}
-	s.setup.Starts, err = m.Starts(ctx, smallLevels[:1])
+	s.setup.Starts, err = m.Starts(ctx, smallLevels[:1], true)
 	return s, err
 }
 

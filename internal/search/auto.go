@@ -67,7 +67,7 @@ func newClimb(setup Setup, m *moves) *auto {
 		a.urgent = append(a.urgent, &point{recipe: a.moves.prepare(r), role: start})
 	}
 	a.present = a.urgent[0]
-	advice := setup.advice(firstAdvice)
+	advice := setup.Advice(firstAdvice)
 	for _, least := range usualWeights[:len(usualWeights)-min(len(advice), 1)] {
 		if usual := a.moves.usual(a.present.recipe, least); usual.Identity() != a.present.recipe.Identity() {
 			a.urgent = slices.Insert(a.urgent, 1, &point{recipe: usual, role: start})

@@ -62,7 +62,7 @@ func newGenerations(setup Setup) Strategy {
 		g.add(&plan{start: max(0, forSpeed), edits: levers, fresh: levers})
 	}
 	g.add(&plan{})
-	for _, r := range setup.advice(firstAdvice) {
+	for _, r := range setup.Advice(firstAdvice) {
 		g.starts = append(g.starts, g.moves.adopt(r))
 		g.add(&plan{start: len(g.starts) - 1})
 	}

@@ -48,8 +48,8 @@ func (s Setup) taken(numbers []int, n int) (recipes []recipe.Recipe) {
 	return recipes
 }
 
-// advice returns up to n recipes that auto should try before its own.
-func (s Setup) advice(n int) []recipe.Recipe {
+// Advice returns up to n recipes that auto should try before its own.
+func (s Setup) Advice(n int) []recipe.Recipe {
 	if s.Knowledge == nil {
 		return nil
 	}

@@ -50,6 +50,9 @@ var strategies = map[string]func(*Settings, Library, *Plan){
 	"exhaustive": planExhaustive,
 }
 
+// Recalling are the strategies that only try what has been learned, which not every study can use.
+var Recalling = []string{"kset", "nearest", "policy"}
+
 // Names lists the built-in strategies.
 func Names() []string { return slices.Sorted(maps.Keys(strategies)) }
 

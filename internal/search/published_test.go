@@ -18,6 +18,8 @@ type shelf struct{ graph *knowledge.Graph }
 func (s shelf) Graph(string) (*knowledge.Graph, error)      { return s.graph, nil }
 func (shelf) Groups(string, int) ([]knowledge.Group, error) { return nil, nil }
 
+func (shelf) Policy(string) (*knowledge.Policy, string, error) { return nil, "", nil }
+
 var smallGraph = knowledge.NewGraph(
 	recipe.Sequence{"sroa", "gvn", "dse"}, recipe.Sequence{"sroa", "gvn", "sroa", "gvn", "sroa", "instcombine", "gvn"},
 	recipe.Sequence{"instcombine", "sroa"},
@@ -324,7 +326,7 @@ func TestSequencesKeepUncheckedCodeStandardAndAvoidHazards(t *testing.T) {
 func TestWrongSettingsNameTheirCause(t *testing.T) {
 	for spec, want := range map[string]string{
 		"sa-grahp": `did you mean "sa-graph"`, "ga:mutatoin=1": `did you mean "mutation"`, "ga:mutation=3": "a number from 0 to 1",
-		"sa:moves=swap,replace": "+ between", "sa:moves=swop": "some of append", "random:x=1": "has no settings",
+		"sa:moves=swap,replace": "+ between", "sa:moves=swop": "some of append", "auto:x=1": "has no settings",
 		"ga:population=1e3": "a whole number", "sa:alpha=NaN": "a number from", "ga:stall=1,stall=2": "two values",
 	} {
 		if _, err := Find(spec, shelf{smallGraph}); err == nil || !strings.Contains(err.Error(), want) {

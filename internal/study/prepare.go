@@ -54,6 +54,7 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 	if len(levels) == 0 {
 		return errors.New("the program builds at none of -O2, -O3, -Os and -Oz, so there is nothing to search from:\n" + strings.Join(s.eval.Notes(), "\n"))
 	}
+	s.hasty = s.isHasty()
 	var samples []hot.Sample
 	g, both := errgroup.WithContext(ctx)
 	g.SetLimit(s.Eval.Jobs)
@@ -69,7 +70,7 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 		})
 	}
 	g.Go(func() (err error) {
-		s.search.Starts, err = s.eval.Starts(both, levels)
+		s.search.Starts, err = s.eval.Starts(both, levels, !s.hasty)
 		return err
 	})
 	if err := g.Wait(); err != nil {
@@ -174,7 +175,7 @@ func (s *study) startFromOwn(ctx context.Context) error {
 	first, c := s.search.Starts[0], s.search.Space.Catalogue
 	var own recipe.Pipeline
 	if standard, ok := recipe.Standard(s.Start); ok {
-		starts, err := s.eval.Starts(ctx, []string{standard.Units[0].Level})
+		starts, err := s.eval.Starts(ctx, []string{standard.Units[0].Level}, true)
 		if err != nil {
 			return err
 		}

@@ -73,6 +73,7 @@ type study struct {
 	ledger    ledger
 	notes     []string
 	exhausted bool // the strategy has nothing more to ask
+	hasty     bool // it has time only for what the knowledge advises
 	isLeg     bool // it is one of a study's searches, and delivers nothing
 
 	delivered      metric.Score  // of what the folder holds
@@ -119,6 +120,8 @@ func Tune(ctx context.Context, config Config, show func(Progress)) (result *Resu
 		return s.tuneFiles(ctx)
 	} else if len(s.Others) > 0 {
 		result, err = s.tuneFront(ctx)
+	} else if s.hasty {
+		result, err = s.followAdvice(ctx)
 	} else if err = s.explore(ctx); err == nil {
 		result, err = s.conclude(ctx)
 	}
