@@ -2,12 +2,15 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/passtune/passtune/internal/store"
 	"github.com/passtune/passtune/internal/study"
 )
 
@@ -43,7 +46,19 @@ func (b *bench) learned(ctx context.Context) error {
 				name, budget, flags = fmt.Sprint("learned-", i, "-", p.name), time.Hour, learnedStudies[i].flags
 			}
 			r, err := once(b.results, name, func(dir string) (study.Result, error) {
-				return b.tune(ctx, p.folder(), "size", dir, budget, nil, flags...)
+				r, err := b.tune(ctx, p.folder(), "size", dir, budget, nil, flags...)
+				if err != nil || !slices.Contains(flags, "--evaluations") {
+					return r, err
+				}
+				// Shortening the recipe takes more builds, and may gain too.
+				steps, err := history(dir, r)
+				r.Best.Metrics["size"] = r.Baselines[r.Baseline]["size"]
+				for _, step := range steps {
+					if step.Complete {
+						r.Best.Metrics["size"] = min(r.Best.Metrics["size"], step.Score.Cost)
+					}
+				}
+				return r, err
 			})
 			if err != nil {
 				return err
@@ -61,4 +76,13 @@ func (b *bench) learned(ctx context.Context) error {
 	}
 	fmt.Println(" |")
 	return nil
+}
+
+func history(dir string, r study.Result) ([]store.Step, error) {
+	record, err := store.Open(filepath.Join(dir, study.RecordFile))
+	if err != nil {
+		return nil, err
+	}
+	steps, err := record.History(r.Study)
+	return steps, errors.Join(err, record.Close())
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -17,8 +16,6 @@ import (
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/search"
-	"github.com/passtune/passtune/internal/store"
-	"github.com/passtune/passtune/internal/study"
 )
 
 // larger are programs with tens of times the instructions of those that the policy was trained on.
@@ -106,12 +103,8 @@ func (b *bench) gains(ctx context.Context, p program, dir string, exhaustive boo
 	if err != nil {
 		return g, err
 	}
-	record, err := store.Open(filepath.Join(dir, study.RecordFile))
+	steps, err := history(dir, r)
 	if err != nil {
-		return g, err
-	}
-	steps, err := record.History(r.Study)
-	if err = errors.Join(err, record.Close()); err != nil {
 		return g, err
 	}
 	g.Policy, g.O3 = 1-steps[0].Score.Cost/r.Baselines["O0"]["tnvac"], r.Baselines["O3"][metric.ReliabilityGain]

@@ -147,7 +147,7 @@ func profiles(ctx context.Context, e *eval.Evaluator) error {
 func engine(ctx context.Context, e *eval.Evaluator) (string, error) {
 	tc := e.Toolchain
 	known := len(e.Notes())
-	if _, err := e.Starts(ctx, []string{"O2"}); err != nil {
+	if _, err := e.Starts(ctx, []string{"O2"}, true); err != nil {
 		return "", err
 	}
 	if notes := e.Notes()[known:]; len(notes) > 0 {
