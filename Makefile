@@ -1,7 +1,7 @@
 # make demo and make test install what they need: see scripts/install-packages.
 export CGO_ENABLED := 0
 
-GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 
 .PHONY: build demo test lint bench bench-quick knowledge
 

@@ -99,7 +99,8 @@ func (b *bench) launcher(ctx context.Context, home, dir string, launcher []strin
 	if err == nil {
 		err = json.Unmarshal(database, &entries)
 	}
-	text := "\n| compile | plain s | `passtune cc` s | ratio | in CPU time |\n|---|--:|--:|--:|--:|"
+	var text strings.Builder
+	text.WriteString("\n| compile | plain s | `passtune cc` s | ratio | in CPU time |\n|---|--:|--:|--:|--:|")
 	for _, f := range tuned {
 		for _, e := range entries {
 			command := cmdline.Split(e.Command)
@@ -107,7 +108,7 @@ func (b *bench) launcher(ctx context.Context, home, dir string, launcher []strin
 				command[slices.Index(command, "-o")+1] = filepath.Join(dir, "unit.o")
 				var wall, cpu [2]float64
 				wall, cpu, err = inTurns(ctx, e.Directory, 3, command, launcher)
-				text += fmt.Sprintf("\n| %s | %.2f | %.2f | %.2fx | %.2fx |", filepath.Base(e.File), wall[0], wall[1], wall[1]/wall[0], cpu[1]/cpu[0])
+				text.WriteString(fmt.Sprintf("\n| %s | %.2f | %.2f | %.2fx | %.2fx |", filepath.Base(e.File), wall[0], wall[1], wall[1]/wall[0], cpu[1]/cpu[0]))
 			}
 		}
 	}
@@ -115,7 +116,7 @@ func (b *bench) launcher(ctx context.Context, home, dir string, launcher []strin
 		return "", err
 	}
 	wall, _, err := inTurns(ctx, dir, 300, []string{"true", "-c", "other.cc"}, launcher)
-	return text + fmt.Sprintf("\n\n- a file that is not tuned waits %.1f ms longer", 1000*(wall[1]-wall[0])), err
+	return text.String() + fmt.Sprintf("\n\n- a file that is not tuned waits %.1f ms longer", 1000*(wall[1]-wall[0])), err
 }
 
 func fileExists(path string) bool {

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gomlx/gomlx/pkg/core/graph"
-	"github.com/gomlx/gomlx/pkg/core/tensors"
-	"github.com/gomlx/gomlx/pkg/ml/context"
-	"github.com/gomlx/gomlx/pkg/ml/train/optimizers"
+	"github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/core/tensors"
+	"github.com/gomlx/gomlx/ml/model"
+	"github.com/gomlx/gomlx/ml/train/optimizer"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -37,7 +37,7 @@ const (
 type Learner struct {
 	*Player
 	discount        float64
-	assess, descend *context.Exec
+	assess, descend *model.Exec
 
 	learning sync.Mutex
 	random   *rand.Rand
@@ -51,28 +51,28 @@ func NewLearner(n knowledge.Network, discount float64, seed uint64) (*Learner, e
 		return nil, err
 	}
 	l := &Learner{Player: p, discount: discount, random: rand.New(rand.NewPCG(seed, 1))}
-	if l.assess, err = context.NewExec(p.backend, p.variables, l.assessment); err == nil {
-		l.descend, err = context.NewExec(p.backend, p.variables, l.descent)
+	if l.assess, err = model.NewExec(p.backend, p.variables, l.assessment); err == nil {
+		l.descend, err = model.NewExec(p.backend, p.variables, l.descent)
 	}
 	return l, err
 }
 
 // assessment gives the chances, the values, and the same of the average network. GoMLX fails on weights that no output needs.
-func (l *Learner) assessment(c *context.Context, inputs *graph.Node) []*graph.Node {
-	chances, values := l.network(c.In(own), inputs)
-	usual, usualValues := l.network(c.In(average), inputs)
+func (l *Learner) assessment(c *model.Scope, inputs *graph.Node) []*graph.Node {
+	chances, values := l.network(c.At(own), inputs)
+	usual, usualValues := l.network(c.At(average), inputs)
 	return []*graph.Node{chances, values, usual, usualValues}
 }
 
 // descent moves the chances and the values in the given directions, and the average network after them.
-func (l *Learner) descent(c *context.Context, inputs, forChances, forValues *graph.Node) *graph.Node {
+func (l *Learner) descent(c *model.Scope, inputs, forChances, forValues *graph.Node) *graph.Node {
 	g := inputs.Graph()
-	chances, values := l.network(c.In(own), inputs)
+	chances, values := l.network(c.At(own), inputs)
 	loss := graph.Neg(graph.ReduceAllSum(graph.Add(graph.Mul(chances, forChances), graph.Mul(values, forValues))))
-	optimizers.Adam().LearningRate(learningRate).Done().UpdateGraph(c, g, loss)
-	for v := range c.In(own).IterVariablesInScope() {
-		twin := c.GetVariableByScopeAndName(strings.Replace(v.Scope(), own, average, 1), v.Name()).SetTrainable(false)
-		twin.SetValueGraph(graph.Add(graph.MulScalar(twin.ValueGraph(g), averaging), graph.MulScalar(v.ValueGraph(g), 1-averaging)))
+	optimizer.Adam().LearningRate(learningRate).Done().UpdateGraph(c, g, loss)
+	for v := range c.At(own).IterVariables() {
+		twin := c.Store().GetVariable(strings.Replace(v.Path(), own, average, 1)).SetTrainable(false)
+		twin.SetNodeValue(graph.Add(graph.MulScalar(twin.NodeValue(g), averaging), graph.MulScalar(v.NodeValue(g), 1-averaging)))
 	}
 	return loss
 }

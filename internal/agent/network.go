@@ -6,17 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/gomlx/gomlx/backends"
-	"github.com/gomlx/gomlx/backends/simplego"
-	"github.com/gomlx/gomlx/pkg/core/graph"
-	"github.com/gomlx/gomlx/pkg/core/tensors"
-	"github.com/gomlx/gomlx/pkg/ml/context"
-	"github.com/gomlx/gomlx/pkg/ml/layers"
-	"github.com/gomlx/gomlx/pkg/ml/layers/lstm"
+	"github.com/gomlx/compute"
+	"github.com/gomlx/compute/gobackend"
+	"github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/core/tensors"
+	"github.com/gomlx/gomlx/ml/layers"
+	"github.com/gomlx/gomlx/ml/layers/lstm"
+	"github.com/gomlx/gomlx/ml/model"
 
 	"github.com/passtune/passtune/internal/knowledge"
 )
@@ -46,9 +47,9 @@ func (e Episode) Return() (sum float64) {
 // Player has a network that gives each action's chance and its value. It is safe for concurrent use.
 type Player struct {
 	shape     knowledge.Network // without weights
-	backend   backends.Backend
-	variables *context.Context
-	forward   *context.Exec
+	backend   compute.Backend
+	variables *model.Store
+	forward   *model.Exec
 	turn      sync.Mutex
 }
 
@@ -59,10 +60,10 @@ const own, average = "policy", "average"
 func Load(n knowledge.Network) (*Player, error) { return load(n, 0) }
 
 func load(n knowledge.Network, seed uint64) (p *Player, err error) {
-	p = &Player{shape: n, variables: context.New().Checked(false)}
+	p = &Player{shape: n, variables: model.NewStore()}
 	p.shape.Weights = nil
-	p.variables.SetParam(context.ParamInitialSeed, int64(seed)+1)
-	if p.backend, err = simplego.New("ops_sequential"); err != nil {
+	p.variables.SetParam(model.ParamInitialSeed, int64(seed)+1)
+	if p.backend, err = gobackend.New("ops_sequential"); err != nil {
 		return nil, err
 	}
 	for name, t := range n.Weights {
@@ -70,15 +71,14 @@ func load(n knowledge.Network, seed uint64) (p *Player, err error) {
 		for _, length := range t.Shape {
 			size *= max(0, length)
 		}
-		at := strings.LastIndex(name, "/")
-		if size != len(t.Values) || size == 0 || !strings.HasPrefix(name, "/") || at < 1 || at == len(name)-1 {
+		if size != len(t.Values) || size == 0 || !strings.HasPrefix(name, "/") || path.Clean(name) != name {
 			return nil, fmt.Errorf("the network's weights %q are damaged", name)
 		}
-		variable := p.variables.InAbsPath(name[:at]).VariableWithValue(name[at+1:], tensors.FromFlatDataAndDimensions(t.Values, t.Shape...))
+		variable := p.variables.VariableWithValue(name, tensors.FromFlatDataAndDimensions(t.Values, t.Shape...))
 		variable.SetTrainable(strings.HasPrefix(name, "/"+own+"/"))
 	}
-	p.forward, err = context.NewExec(p.backend, p.variables, func(c *context.Context, inputs *graph.Node) (chances, values *graph.Node) {
-		return p.network(c.In(own), inputs)
+	p.forward, err = model.NewExec(p.backend, p.variables, func(c *model.Scope, inputs *graph.Node) (chances, values *graph.Node) {
+		return p.network(c.At(own), inputs)
 	})
 	if err == nil {
 		p.forward.SetMaxCache(-1)
@@ -87,13 +87,13 @@ func load(n knowledge.Network, seed uint64) (p *Player, err error) {
 }
 
 // network takes [episode, step, input], and gives [episode, step, action] twice.
-func (p *Player) network(c *context.Context, inputs *graph.Node) (chances, values *graph.Node) {
-	seen := graph.Tanh(layers.Dense(c.In("seen"), inputs, true, p.shape.Hidden))
-	remembered, _, _ := lstm.New(c.In("memory"), seen, p.shape.Hidden).Done()
+func (p *Player) network(c *model.Scope, inputs *graph.Node) (chances, values *graph.Node) {
+	seen := graph.Tanh(layers.Dense(c.At("seen"), inputs, true, p.shape.Hidden))
+	remembered, _, _ := lstm.New(c.At("memory"), seen, p.shape.Hidden).Done()
 	remembered = graph.Add(seen, graph.Transpose(graph.Squeeze(remembered, 1), 0, 1))
-	chances = graph.Softmax(layers.Dense(c.In("actor"), remembered, true, p.shape.Actions))
+	chances = graph.Softmax(layers.Dense(c.At("actor"), remembered, true, p.shape.Actions))
 	// The value of the state, which all actions share, is learned apart from their small differences.
-	values = graph.Add(layers.Dense(c.In("state"), remembered, true, 1), graph.MulScalar(layers.Dense(c.In("critic"), remembered, true, p.shape.Actions), 0.1))
+	values = graph.Add(layers.Dense(c.At("state"), remembered, true, 1), graph.MulScalar(layers.Dense(c.At("critic"), remembered, true, p.shape.Actions), 0.1))
 	return chances, values
 }
 
@@ -128,10 +128,10 @@ func (t table) at(episode, step int) []float32 {
 	return t.flat[(episode*t.steps+step)*t.actions:][:t.actions]
 }
 
-func (p *Player) run(exec *context.Exec, arguments ...any) (results []table, err error) {
+func (p *Player) run(exec *model.Exec, arguments ...any) (results []table, err error) {
 	p.turn.Lock()
 	defer p.turn.Unlock()
-	outputs, err := exec.Exec(arguments...)
+	outputs, err := exec.Call(arguments...)
 	for _, output := range outputs {
 		results = append(results, table{tensors.MustCopyFlatData[float32](output), p.shape.Steps, p.shape.Actions})
 		err = errors.Join(err, output.FinalizeAll())
@@ -186,7 +186,7 @@ func (p *Player) Network(all bool) knowledge.Network {
 	n := p.shape
 	n.Weights = map[string]knowledge.Tensor{}
 	for v := range p.variables.IterVariables() {
-		if name := v.ScopeAndName(); v.DType().IsFloat() && (all || strings.HasPrefix(name, "/"+own+"/")) {
+		if name := v.Path(); v.DType().IsFloat() && (all || strings.HasPrefix(name, "/"+own+"/")) {
 			n.Weights[name] = knowledge.Tensor{Shape: v.Shape().Dimensions, Values: tensors.MustCopyFlatData[float32](v.MustValue())}
 		}
 	}

@@ -79,7 +79,7 @@ func (b *Builder) lower(ctx context.Context, r recipe.Recipe, probes Probes) ([]
 		if !ok {
 			return nil, fmt.Errorf("the recipe has no [[unit]] for %s; one without files would serve every file", sources[0].Path)
 		}
-		u := unit{module: module{level: treatment.Level, keep: r.Keep}, codegen: treatment.Codegen, threading: r.Threading()}
+		u := unit{level: treatment.Level, keep: r.Keep, codegen: treatment.Codegen, threading: r.Threading()}
 		var err error
 		if b.tc.Driver != nil {
 			if units[i], err = b.lowerDriven(ctx, sources[0], treatment); err != nil {

@@ -64,7 +64,7 @@ func (b *Builder) printOptimised(ctx context.Context, u unit) ([]byte, error) {
 // Instrumented compiles the printed IR of a source into the object at output. It puts the values that
 // an instrumenter has left in memory into registers, and runs no other pass.
 func (b *Builder) Instrumented(ctx context.Context, s program.Source, text []byte, output string) error {
-	u := unit{module: module{sources: []source{{Source: s}}, level: "O2"}, stages: []stage{{}}}
+	u := unit{sources: []source{{Source: s}}, level: "O2", stages: []stage{{}}}
 	object, err := b.produce(ctx, Limits{}, func(dir, output string) ([]command, error) {
 		input, bitcode := filepath.Join(dir, "unit.ll"), filepath.Join(dir, "unit.bc")
 		options := slices.Concat(s.Machine.Optimiser, []string{"-strip-debug"})

@@ -35,7 +35,7 @@ type worker struct {
 
 func newWorker(b *Builder) *worker {
 	env := []string{mallocTuning, "GOMAXPROCS=1", "GOTRACEBACK=none"}
-	return &worker{b: b, Helper: proc.Helper{Role: workerRole, Scratch: b.scratch, Env: env}}
+	return &worker{b: b, Role: workerRole, Scratch: b.scratch, Env: env}
 }
 
 // executor returns the one for a mode, on the worker's core.

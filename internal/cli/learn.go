@@ -196,7 +196,7 @@ func (l *learnFlags) agree(cmd *cobra.Command, c *learn.Config) error {
 			}
 		}
 		name, maximise := strings.CutPrefix(l.objective, "max:")
-		c.Objective = metric.Objective{Metric: metric.Metric{Name: name}, Maximise: maximise}
+		c.Objective = metric.Objective{Name: name, Maximise: maximise}
 	}
 	for _, p := range c.Programs {
 		first := c.Programs[0]

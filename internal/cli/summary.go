@@ -203,29 +203,30 @@ func hotSpots(r *study.Result) string {
 
 func work(r *study.Result) string {
 	s := r.Search
-	text := fmt.Sprintf("Tried %s (%s", count(s.Evaluations, "candidate", "candidates"), count(s.DistinctPrograms, "distinct program", "distinct programs"))
+	var text strings.Builder
+	text.WriteString(fmt.Sprintf("Tried %s (%s", count(s.Evaluations, "candidate", "candidates"), count(s.DistinctPrograms, "distinct program", "distinct programs")))
 	for _, class := range slices.Sorted(maps.Keys(s.Failures)) {
-		text += fmt.Sprintf(", %d %s", s.Failures[class], class)
+		text.WriteString(fmt.Sprintf(", %d %s", s.Failures[class], class))
 	}
 	if s.Resumed > 0 {
-		text += fmt.Sprintf(", %d resumed", s.Resumed)
+		text.WriteString(fmt.Sprintf(", %d resumed", s.Resumed))
 	}
 	compiler, content := recipe.Recipe{LLVM: r.LLVM, GCC: r.GCC, Compiler: r.Compiler}.TunedWith(), count(r.Best.Passes, "pass", "passes")+" and "+count(r.Best.Options, "option", "options")
 	if r.GCC != "" {
 		content = count(r.Best.Options, "flag", "flags")
 	}
-	text += fmt.Sprintf(") in %.0f s on %s, seed %d.", s.Seconds, compiler, r.Seed)
+	text.WriteString(fmt.Sprintf(") in %.0f s on %s, seed %d.", s.Seconds, compiler, r.Seed))
 	if r.Best.Improved {
-		text += "\nThe recipe has " + content
+		text.WriteString("\nThe recipe has " + content)
 		if s.CleaningCut {
-			text += "; a longer search may shorten it"
+			text.WriteString("; a longer search may shorten it")
 		}
-		text += "."
+		text.WriteString(".")
 	}
 	if t := (recipe.Threading{Threads: r.Best.Threads, Schedule: r.Best.Schedule}).String(); t != "" {
-		text += "\nThe program has " + t + " built in, as its default."
+		text.WriteString("\nThe program has " + t + " built in, as its default.")
 	}
-	return text
+	return text.String()
 }
 
 func count(n int, one, many string) string {

@@ -41,7 +41,7 @@ func TestEstimatesOverlapTheShortestSequences(t *testing.T) {
 	if got := slices.Collect(onPaper.Distinct(2, 4, false)); fmt.Sprint(got) != "[b a,a,a a,a,a,a]" {
 		t.Errorf("got %v", got)
 	}
-	missed := []Program{{State: State{Path: []int{0}}}, {State: State{Path: []int{0, 1}}}}
+	missed := []Program{{Path: []int{0}}, {Path: []int{0, 1}}}
 	if e := estimates(missed, 2, 2)[0]; e.Accuracy != 0.5 || e.Sequences != 2 {
 		t.Errorf("%+v", e)
 	}

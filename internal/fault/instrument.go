@@ -182,7 +182,7 @@ func (f *function) cut(block int, instructions []ir.Instruction) {
 			}
 			if last {
 				normal, _ := invokeLabels(in)
-				p.end = &step{Instruction: ir.Instruction{Opcode: "br", Text: "br label " + normal}, index: -1}
+				p.end = &step{Opcode: "br", Text: "br label " + normal, index: -1}
 			}
 			continue
 		case last:

@@ -14,7 +14,7 @@ import (
 func table(rows ...[]int) *Base {
 	b := &Base{Format: Format}
 	for i, row := range rows {
-		b.Programs = append(b.Programs, Program{ID: letter(i), Example: Example{Ratios: row}})
+		b.Programs = append(b.Programs, Program{ID: letter(i), Ratios: row})
 	}
 	for i := range rows[0] {
 		r, _ := recipe.FromText([]string{"sroa,gvn", "gvn,dse", "dse,sroa", "licm"}[i], "", true)

@@ -79,7 +79,7 @@ func (s *sized) read(ctx context.Context, portable recipe.Recipe, byFunction boo
 
 // describe returns the program without results.
 func (s *sized) describe() knowledge.Program {
-	return knowledge.Program{ID: knowledge.IDOf(s.features), Example: knowledge.Example{Name: s.name, Features: brief(s.features.Vector().Milepost())}}
+	return knowledge.Program{ID: knowledge.IDOf(s.features), Name: s.name, Features: brief(s.features.Vector().Milepost())}
 }
 
 // needs returns the settings without which a recipe does worse.

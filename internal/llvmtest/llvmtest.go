@@ -15,7 +15,7 @@ import (
 // spaces, in $PASSTUNE_TEST_LLVM. One that is missing fails the test.
 func Each(t *testing.T, test func(*testing.T, *toolchain.Toolchain)) {
 	t.Helper()
-	for _, choice := range strings.Fields(cmp.Or(os.Getenv("PASSTUNE_TEST_LLVM"), "22 19")) {
+	for choice := range strings.FieldsSeq(cmp.Or(os.Getenv("PASSTUNE_TEST_LLVM"), "22 19")) {
 		tc, err := toolchain.Find(t.Context(), choice)
 		if err != nil {
 			t.Fatalf("%v\n('make test' installs what the tests need)", err)

@@ -19,7 +19,7 @@ type Objective struct {
 // ParseObjectives reads a list such as "size,max:throughput".
 func ParseObjectives(list string, own []Metric) ([]Objective, error) {
 	var objectives []Objective
-	for _, item := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
+	for item := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
 		name, maximise := strings.CutPrefix(strings.TrimPrefix(item, "min:"), "max:")
 		m, err := find(name, own)
 		if err != nil {

@@ -53,7 +53,7 @@ func TestLimitsComeBeforeTheObjective(t *testing.T) {
 	if best := goal.Rank(baselines)[0]; best != "O2" {
 		t.Errorf("the fastest is %s", best)
 	}
-	goal.Limits = []Limit{{Objective: Objective{Metric: Size}, Bound: 1500}}
+	goal.Limits = []Limit{{Metric: Size, Bound: 1500}}
 	if best := goal.Rank(baselines)[0]; best != "Oz" {
 		t.Errorf("the fastest within the limit is %s", best)
 	}

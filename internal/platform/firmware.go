@@ -120,7 +120,7 @@ func setUpLEON3(_ context.Context, p *Platform) error {
 	p.bare("sparc-unknown-elf", "-mcpu=leon3")
 	p.layOut("0x40000000, LENGTH = 4M", "0x40400000, LENGTH = 60M")
 	p.add("libc.h", source("leon3/libc.h"))
-	for _, header := range strings.Fields("assert ctype inttypes math stdio stdlib string") {
+	for header := range strings.FieldsSeq("assert ctype inttypes math stdio stdlib string") {
 		p.add(header+".h", "#include \"libc.h\"\n")
 	}
 	p.support("leon3/stdio.c", "leon3/stdlib.c", "leon3/math.c")

@@ -49,7 +49,7 @@ func ReadDatabase(text, dir, tool string) (*Plan, error) {
 
 // LinkAll gives a plan from a database the step that links its objects, but for some, with flags.
 func (p *Plan) LinkAll(tool, dir string, except []int, flags []string) {
-	step := Step{Command: Command{Tool: tool, Dir: dir}}
+	step := Step{Tool: tool, Dir: dir}
 	for i := range p.Compiles {
 		if !slices.Contains(except, i) {
 			step.Words = append(step.Words, Word{Object: i + 1})

@@ -131,16 +131,16 @@ func (h Hints) Metadata() (nodes []string) {
 // Pragma returns the line that asks clang for those of the hints that a pragma
 // can express, or "" if there are none.
 func (h Hints) Pragma() string {
-	clauses := ""
+	var clauses strings.Builder
 	for hint, value := range h {
 		if pragma := hintRows[hint].pragma; value > 0 && pragma != nil {
-			clauses += " " + pragma(value)
+			clauses.WriteString(" " + pragma(value))
 		}
 	}
-	if clauses == "" {
+	if clauses.String() == "" {
 		return ""
 	}
-	return "#pragma clang loop" + clauses
+	return "#pragma clang loop" + clauses.String()
 }
 
 // Loop is the treatment of a loop, wherever it is inlined.

@@ -167,7 +167,7 @@ func TestSpaceObeysConditions(t *testing.T) {
 			_, ok := space.Row(lever)
 			return ok || slices.ContainsFunc(space.Options, func(row OptionRow) bool { return row.Name == lever })
 		}
-		for _, lever := range strings.Fields(test.has + " " + test.lacks) {
+		for lever := range strings.FieldsSeq(test.has + " " + test.lacks) {
 			if want := slices.Contains(strings.Fields(test.has), lever); has(lever) != want {
 				t.Errorf("%s: %s is in the space: %v", name, lever, !want)
 			}

@@ -77,7 +77,7 @@ func (t *treating) resume(sizes metric.Values) {
 	t.kept = maps.Clone(t.state)
 	if t.row == nil {
 		for _, attribute := range t.space.Attributes(t.recipeOf(nil).Units[0].Level) {
-			t.row = append(t.row, &treatment{Stage: recipe.Stage{Attributes: []string{attribute}}})
+			t.row = append(t.row, &treatment{Attributes: []string{attribute}})
 		}
 	}
 	t.due = slices.DeleteFunc(slices.Clone(t.row), func(own *treatment) bool { return own.kind != nil })

@@ -98,7 +98,7 @@ func (s *study) raceFront(ctx context.Context, finalists []*eval.Build) (winner,
 	if err != nil {
 		return winner{}, err
 	}
-	v := verdict{study: s, Judge: race.Judge{Claims: max(1, len(finalists))}, rivals: rivals}
+	v := verdict{study: s, Claims: max(1, len(finalists)), rivals: rivals}
 	var entered []winner
 	for _, name := range s.goal.Rank(s.standards().Baselines) {
 		if lane, raced := rivals[name]; raced && s.standingOf(name) == sure {

@@ -40,7 +40,7 @@ func (s *study) race(ctx context.Context, finalists []*eval.Build) (winner, erro
 	if err != nil {
 		return winner{}, err
 	}
-	v := verdict{study: s, Judge: race.Judge{Claims: len(finalists)}, rivals: rivals}
+	v := verdict{study: s, Claims: len(finalists), rivals: rivals}
 	var best winner
 	bar := s.baselineScore()
 	for i, b := range finalists {

@@ -228,7 +228,7 @@ func (s *study) remeasure(rivals map[string]race.Lane) error {
 		return err
 	}
 	known.Standing = map[string]standing{}
-	v := verdict{study: s, Judge: race.Judge{Claims: 1}, rivals: rivals}
+	v := verdict{study: s, Claims: 1, rivals: rivals}
 	for name := range s.baselines {
 		if lane, raced := rivals[name]; !raced {
 			known.Standing[name] = max(unraced, s.standing[name])

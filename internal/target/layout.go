@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/proc"
@@ -34,12 +35,13 @@ func (h *Host) padding(ctx context.Context, steps int) (string, error) {
 	const step = 1040 // 16 more than a multiple of 64, and a quarter of a page
 	path := filepath.Join(h.dir, fmt.Sprintf("padding-%d.o", steps))
 	return h.paddings.Do(memo.Key{}.With(path), func() (string, error) {
-		text := ".section .note.GNU-stack,\"\",%progbits\n"
+		var text strings.Builder
+		text.WriteString(".section .note.GNU-stack,\"\",%progbits\n")
 		for _, section := range []string{".text", ".data", ".bss"} {
-			text += fmt.Sprintf("%s\n.p2align 6\n.zero %d\n", section, steps*step)
+			text.WriteString(fmt.Sprintf("%s\n.p2align 6\n.zero %d\n", section, steps*step))
 		}
 		args := slices.Concat([]string{h.tc.Compiler()}, h.program.Flags, []string{"-c", "-x", "assembler", "-", "-o", path})
-		_, err := proc.Tool{Args: args, Stdin: []byte(text), Dir: h.program.Sources[0].Dir}.Run(ctx)
+		_, err := proc.Tool{Args: args, Stdin: []byte(text.String()), Dir: h.program.Sources[0].Dir}.Run(ctx)
 		return path, err
 	})
 }
