@@ -70,6 +70,13 @@ func (b *Builder) produce(ctx context.Context, limits Limits, plan func(dir, out
 	if err != nil {
 		return nil, err
 	}
+	if err := b.runAll(ctx, commands, limits); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(output)
+}
+
+func (b *Builder) runAll(ctx context.Context, commands []command, limits Limits) (err error) {
 	for _, c := range commands {
 		if c.phase == guarding {
 			continue
@@ -82,10 +89,10 @@ func (b *Builder) produce(ctx context.Context, limits Limits, plan func(dir, out
 			err = os.WriteFile(c.stdout, out, 0o600)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return os.ReadFile(output)
+	return nil
 }
 
 func (b *Builder) run(ctx context.Context, c command, stdin []byte, limits Limits) ([]byte, error) {

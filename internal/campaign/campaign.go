@@ -48,25 +48,25 @@ func Run(ctx context.Context, e *eval.Evaluator, c Config, progress *Progress) (
 	if err != nil {
 		return nil, err
 	}
-	began, sum := time.Now(), newTally()
-	for err == nil && sum.faults < c.planned(sum) {
-		first, some := sum.faults == 0, e.Campaign(sum.faults+1, c.planned(sum))
+	began, sum := time.Now(), fault.NewTally()
+	for err == nil && sum.Faults < c.planned(sum) {
+		first, some := sum.Faults == 0, e.Campaign(sum.Faults+1, c.planned(sum))
 		progress.Planned.Store(int64(some.To))
-		progress.Done.Store(int64(sum.faults))
+		progress.Done.Store(int64(sum.Faults))
 		some.Done = func() { progress.Done.Add(1) }
 		err = subject.Inject(ctx, some, func(r fault.Record) error {
-			sum.add(r)
+			sum.Add(r)
 			return record.add(r)
 		})
-		if err == nil && first && sum.outcomes[fault.SDC] > 0 {
+		if err == nil && first && sum.Outcomes[fault.SDC] > 0 {
 			err = e.Repeats(ctx)
 		}
 	}
-	if err != nil && (ctx.Err() == nil || sum.faults == 0) {
+	if err != nil && (ctx.Err() == nil || sum.Faults == 0) {
 		return nil, err
 	}
 	e.NoteObstacles(subject)
-	r := sum.result()
+	r := resultOf(sum)
 	r.Complete, r.Pipeline, r.LLVM, r.Seed, r.Model, r.Sites = err == nil, c.Label, e.Toolchain.Version, c.Faults.Seed, c.Faults.Model, subject.Count
 	r.Seconds, r.Notes, r.Metrics = time.Since(began).Round(time.Millisecond).Seconds(), append([]string{}, e.Notes()...), values
 	if half := (r.SDC.High - r.SDC.Low) / 2; c.Margin > 0 && half > c.Margin {
@@ -77,11 +77,11 @@ func Run(ctx context.Context, e *eval.Evaluator, c Config, progress *Progress) (
 }
 
 // planned returns how many faults there should be before the next look at the interval.
-func (c Config) planned(sum *tally) int {
+func (c Config) planned(sum *fault.Tally) int {
 	if c.Margin == 0 {
 		return c.Faults.Count
 	}
-	rate, needed := sum.rate(fault.SDC), firstLook
+	rate, needed := sum.Rate(fault.SDC), firstLook
 	if rate.Trials > 0 {
 		if i := rate.Interval(race.Risk); i.High-i.Low <= 2*c.Margin {
 			return rate.Trials

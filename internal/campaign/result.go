@@ -58,44 +58,15 @@ type Place struct {
 	SDC      Rate   `json:"sdc"`
 }
 
-// tally sums up records. It grows with the program, and not with the faults.
-type tally struct {
-	faults           int
-	outcomes         map[fault.Outcome]int
-	functions, lines map[ir.Origin]stats.Rate
-}
-
-func newTally() *tally {
-	t := &tally{outcomes: map[fault.Outcome]int{}, functions: map[ir.Origin]stats.Rate{}, lines: map[ir.Origin]stats.Rate{}}
-	for _, o := range fault.Outcomes {
-		t.outcomes[o] = 0
-	}
-	return t
-}
-
-func (t *tally) add(r fault.Record) {
-	t.faults++
-	t.outcomes[r.Outcome]++
-	one, at := r.SDC(), r.Origin
-	at.Column = 0
-	t.lines[at] = t.lines[at].Plus(one)
-	at.Line = 0
-	t.functions[at] = t.functions[at].Plus(one)
-}
-
-func (t *tally) rate(o fault.Outcome) stats.Rate {
-	return stats.Rate{Hits: t.outcomes[o], Trials: t.faults}
-}
-
-func (t *tally) result() *Result {
+func resultOf(t *fault.Tally) *Result {
 	return &Result{
-		Format: 1, Faults: t.faults, Outcomes: t.outcomes, Functions: places(t.functions), Lines: places(t.lines),
-		Benign: RateOf(t.rate(fault.Benign)), SDC: RateOf(t.rate(fault.SDC)), Crash: RateOf(t.rate(fault.Crash)), Hang: RateOf(t.rate(fault.Hang)),
+		Format: 1, Faults: t.Faults, Outcomes: t.Outcomes, Functions: Places(t.Functions), Lines: Places(t.Lines),
+		Benign: RateOf(t.Rate(fault.Benign)), SDC: RateOf(t.Rate(fault.SDC)), Crash: RateOf(t.Rate(fault.Crash)), Hang: RateOf(t.Rate(fault.Hang)),
 	}
 }
 
-// places returns those with the most SDCs first.
-func places(rates map[ir.Origin]stats.Rate) (all []Place) {
+// Places returns those with the most SDCs first.
+func Places(rates map[ir.Origin]stats.Rate) (all []Place) {
 	for _, at := range slices.SortedFunc(maps.Keys(rates), func(a, b ir.Origin) int {
 		return cmp.Or(rates[b].Hits-rates[a].Hits, cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Function, b.Function))
 	}) {

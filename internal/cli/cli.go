@@ -57,7 +57,7 @@ func Main(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(tuneCommand(), ccCommand(), verifyCommand(), measureCommand(), injectCommand(), enumerateCommand(), compareCommand(), graphCommand(), learnCommand(), featuresCommand(), envCommand(), doctorCommand(), executeCommand())
+	root.AddCommand(tuneCommand(), ccCommand(), verifyCommand(), measureCommand(), injectCommand(), enumerateCommand(), explainCommand(), reportCommand(), compareCommand(), graphCommand(), learnCommand(), featuresCommand(), envCommand(), doctorCommand(), executeCommand())
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
 			return fmt.Errorf("%w; flags for clang go last, after --", err)

@@ -8,12 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/passtune/passtune/internal/compare"
+	"github.com/passtune/passtune/internal/report"
 	"github.com/passtune/passtune/internal/search"
 	"github.com/passtune/passtune/internal/study"
 	"github.com/passtune/passtune/internal/suggest"
@@ -24,8 +24,10 @@ const mostStudies = 60_000
 
 type compareFlags struct {
 	tuneFlags
-	strategies, sweeps []string
-	seeds              int
+	strategies, sweeps    []string
+	alsoLLVM, alsoTargets []string
+	seeds                 int
+	transfer              bool
 }
 
 func (c *compareFlags) register(cmd *cobra.Command) {
@@ -33,6 +35,9 @@ func (c *compareFlags) register(cmd *cobra.Command) {
 	f.StringArrayVar(&c.strategies, "strategy", nil, "a strategy as tune takes it: `NAME[:KEY=VALUE,...]` or FILE.star (repeatable; default all built-in ones but kset, nearest and policy)")
 	f.StringArrayVar(&c.sweeps, "sweep", nil, "`KEY=VALUE,VALUE,...`: try each value, in each strategy that has the setting (repeatable)")
 	f.IntVar(&c.seeds, "seeds", 3, "the `number` of seeds, from --seed on")
+	f.BoolVar(&c.transfer, "transfer", false, "then try each program's best recipe on the others, and on each workload")
+	f.StringArrayVar(&c.alsoLLVM, "also-llvm", nil, "try the recipes with this LLVM `version` too (repeatable)")
+	f.StringArrayVar(&c.alsoTargets, "also-target", nil, "try the recipes on the target with this `name` too (repeatable)")
 	c.registerStudy(cmd)
 	f.Lookup("budget").Usage = "the `time` for each study (default 60s, or none with --evaluations)"
 }
@@ -40,12 +45,14 @@ func (c *compareFlags) register(cmd *cobra.Command) {
 func compareCommand() *cobra.Command {
 	var c compareFlags
 	cmd := &cobra.Command{
-		Use:   "compare [flags] (FOLDER... | FILE...) [-- CLANG-FLAGS]",
-		Short: "Compare strategies on programs, at equal time or equal evaluations",
+		Use:   "compare [flags] (FOLDER... | STUDY... | FILE... [-- CLANG-FLAGS])",
+		Short: "Compare strategies at equal budgets, or try studies' recipes on other programs, workloads, targets and LLVMs",
 		Long: "Tune each program with each strategy and seed, and set the results side by side. FILE... is one program;\n" +
-			"each FOLDER is one too, described by its " + configFile + ". The same command resumes.",
+			"each FOLDER is one too, described by its " + configFile + ". The same command resumes.\n" +
+			"Given the output folders of finished studies, try each one's recipe on the programs and workloads of all.",
 		Example: "  passtune compare --objective size --budget 20s --strategy auto --strategy sa codec/ parser/\n" +
-			"  passtune compare --objective size --evaluations 500 --strategy ga --sweep mutation=0.1,0.3,0.5 main.c",
+			"  passtune compare --objective size --evaluations 500 --strategy ga --sweep mutation=0.1,0.3,0.5 main.c\n" +
+			"  passtune compare --also-llvm 19 codec/passtune-out parser/passtune-out",
 		RunE: c.run,
 	}
 	c.register(cmd)
@@ -53,25 +60,41 @@ func compareCommand() *cobra.Command {
 }
 
 func (c *compareFlags) run(cmd *cobra.Command, args []string) error {
+	if slices.ContainsFunc(args, isStudy) {
+		return c.crossStudies(cmd, args)
+	}
 	config, err := c.completeComparison(cmd, args)
 	if err != nil {
 		return err
 	}
-	state := ""
-	status := newStatus(os.Stderr, 10*time.Second, func() string { return state })
-	result, err := compare.Run(cmd.Context(), config, func(done, all int, label string, p study.Progress) {
-		status.Lock()
-		defer status.Unlock()
-		state = fmt.Sprintf("study %d of %d (%s): %s, %d tried", done+1, all, label, p.Phase, p.Evaluations)
-	})
+	status, show := newStudies("study")
+	result, err := compare.Run(cmd.Context(), config, show)
 	status.close()
 	cmd.Annotations = map[string]string{onInterrupt: "; the same command resumes the comparison"}
 	if err != nil {
 		return failed(err)
-	} else if c.json {
-		return failed(printIndented(result))
 	}
-	return failed(printComparison(os.Stdout, result, config.Out))
+	if writeReport(config.Out); !c.json {
+		err = printComparison(os.Stdout, result, config.Out)
+	}
+	if err == nil && (c.transfer || len(c.alsoLLVM)+len(c.alsoTargets) > 0) {
+		var donors []compare.Donor
+		if donors, err = c.bestStudies(result); err == nil {
+			result.Transfer, err = c.cross(cmd, donors)
+		}
+	}
+	if err == nil && c.json {
+		err = printIndented(result)
+	}
+	return failed(err)
+}
+
+// newStudies returns the status of a row of studies, or their like.
+func newStudies(noun string) (*status, compare.Progress) {
+	status, show := newState(10 * time.Second)
+	return status, func(done, all int, label string, p study.Progress) {
+		show(fmt.Sprintf("%s %d of %d (%s): %s, %d tried", noun, done+1, all, label, p.Phase, p.Evaluations))
+	}
 }
 
 func (c *compareFlags) completeComparison(cmd *cobra.Command, args []string) (config compare.Config, err error) {
@@ -194,49 +217,10 @@ func checkComparison(c compare.Config) error {
 	return nil
 }
 
-func resultOf(s compare.Summary) string {
-	if s.Ratio == nil {
-		return fmt.Sprint(s.Unmet, " missed the limits")
-	}
-	return change(s.Ratio.Mean, 1)
-}
-
 func printComparison(to io.Writer, r *compare.Result, folder string) error {
-	var out strings.Builder
-	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', tabwriter.AlignRight)
-	width := len("strategy")
-	for _, s := range r.Strategies {
-		width = max(width, len(s.Name))
-	}
-	programs := r.Programs
-	if len(programs) == 1 {
-		programs = nil
-	}
-	fmt.Fprintf(table, "%-*s\t%s\t\n", width, "strategy", strings.Join(append(slices.Clone(programs), "result", "95% interval", "own best", "candidates"), "\t"))
-	for _, s := range r.Strategies {
-		fmt.Fprintf(table, "%-*s\t", width, s.Name)
-		for _, name := range programs {
-			fmt.Fprintf(table, "%s\t", resultOf(s.ByProgram[name]))
-		}
-		interval, found := "-", "-"
-		if s.Ratio != nil && s.Ratio.Interval != nil {
-			interval = change(s.Ratio.Interval[0], 1) + " to " + change(s.Ratio.Interval[1], 1)
-		}
-		if s.Found != nil {
-			found = change(s.Found.Mean, 1)
-		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%.0f\t\n", resultOf(s.Summary), interval, found, s.Evaluations)
-	}
-	_ = table.Flush() // into memory
-	each := fmt.Sprintf("%g s", r.Budget)
-	if r.Evaluations > 0 {
-		each = count(r.Evaluations, "evaluation", "evaluations")
-	}
-	fmt.Fprintf(&out, "\nChange in %s against the best standard build after %s, over %s; lower is better.\n",
-		r.Objective, each, count(r.Seeds, "seed", "seeds"))
-	out.WriteString("A result is never worse than that build. Own best is what the search found, even if it is.\n")
-	fmt.Fprintf(&out, "Wrote %s/{%s}\n", filepath.Join(folder, study.CompareFolder),
+	table, caption := report.Strategies(r)
+	table.Print(to, false)
+	_, err := fmt.Fprintf(to, "\n%s\nWrote %s/{%s,%s/{%s}}\n", caption, filepath.Clean(folder), study.ReportFile, study.CompareFolder,
 		strings.Join([]string{compare.ResultFile, compare.SummaryFile, compare.StudiesFile, compare.CurvesFile, compare.ChartFile}, ","))
-	_, err := io.WriteString(to, out.String())
 	return err
 }

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,6 +17,7 @@ import (
 	"github.com/passtune/passtune/internal/enumerate"
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/report"
 	"github.com/passtune/passtune/internal/search"
 	"github.com/passtune/passtune/internal/study"
 )
@@ -88,7 +88,8 @@ func (n *enumerateFlags) run(cmd *cobra.Command, args []string) error {
 	r, err := n.enumerate(cmd.Context(), l, began)
 	if err != nil {
 		return failed(err)
-	} else if n.json {
+	}
+	if writeReport(n.out); n.json {
 		return failed(printIndented(r))
 	}
 	return failed(n.print(os.Stdout, r))
@@ -109,13 +110,10 @@ func (n *enumerateFlags) enumerate(ctx context.Context, l *library, began time.T
 		return nil, err
 	}
 	defer e.Close()
-	state := "building"
-	status := newStatus(os.Stderr, 5*time.Second, func() string { return state })
+	status, show := newState(5 * time.Second)
 	n.Jobs, n.Folder = n.config.Jobs, folder
 	n.Going = func(g *enumerate.Graph, length int) bool {
-		status.Lock()
-		defer status.Unlock()
-		state = fmt.Sprintf("enumerating length %d of %d: %d states", length, n.Length, len(g.States)-1)
+		show(fmt.Sprintf("enumerating length %d of %d: %d states", length, n.Length, len(g.States)-1))
 		return true
 	}
 	g, reused, err := enumerate.Run(ctx, e, n.Config)
@@ -136,38 +134,25 @@ func (n *enumerateFlags) print(to io.Writer, r *enumerate.Report) error {
 	for _, g := range r.Groups {
 		fmt.Fprintf(&out, "%s: %s\n", g.Name, g.Passes)
 	}
-	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "\nlength\tsequences\tnew IR\tnew objects\tredundant\tso far\t")
-	row := func(label any, c enumerate.Counts, soFar string) {
-		objects := fmt.Sprint(c.DistinctObjects)
-		if n.IROnly {
-			objects = "-"
+	for _, table := range []*report.Table{report.Lengths(r), report.Estimates(r)} {
+		if len(table.Rows) > 0 {
+			out.WriteString("\n")
+			table.Print(&out, false)
 		}
-		fmt.Fprintf(table, "%v\t%d\t%d\t%s\t%s\t%s\t\n", label, c.Sequences, c.DistinctIR, objects, percent(c.Redundancy), soFar)
 	}
-	for _, l := range r.ByLength {
-		row(l.Length, l.Counts, percent(l.SoFar))
-	}
-	if row("all", r.Counts, ""); len(r.Estimates) > 0 {
-		fmt.Fprintln(table, "\nestimate from length\tsequences\tprograms found\texperiments\t")
-	}
-	for _, e := range r.Estimates {
-		fmt.Fprintf(table, "%d\t%d\t%s\t%.2fx\t\n", e.Base, e.Sequences, percent(e.Accuracy), e.Increase)
-	}
-	_ = table.Flush() // into memory
 	out.WriteString("\n")
 	if len(r.Extrapolated) > 0 {
 		last := r.Extrapolated[len(r.Extrapolated)-1]
-		fmt.Fprintf(&out, "On a straight line, redundancy would be %s by length %d.\n", percent(last.SoFar), last.Length)
+		fmt.Fprintf(&out, "On a straight line, redundancy would be %s by length %d.\n", report.Percent(last.SoFar), last.Length)
 	}
 	for _, class := range slices.Sorted(maps.Keys(r.Failures)) {
 		fmt.Fprintf(&out, "%d sequences end in %s.\n", r.Failures[class], class)
 	}
 	if !n.IROnly {
-		fmt.Fprintf(&out, "Beside -O3, %s would need a run.\n", count(r.Experiments, "object", "objects"))
+		fmt.Fprintf(&out, "Beside -O3, %s would need a run.\n", report.Count(r.Experiments, "object", "objects"))
 	}
 	fmt.Fprintf(&out, "Walked %d states (%d from an earlier command) in %.1f s at -%s on LLVM %s.\n", r.States, r.Reused, r.Seconds, r.Level, r.LLVM)
-	fmt.Fprintf(&out, "Wrote %s/{%s,%s,%s}\n", filepath.Clean(n.out), enumerate.ResultFile, enumerate.ProgramsFile, enumerate.SequencesFile)
+	fmt.Fprintf(&out, "Wrote %s/{%s,%s,%s,%s}\n", filepath.Clean(n.out), enumerate.ResultFile, enumerate.ProgramsFile, enumerate.SequencesFile, study.ReportFile)
 	_, err := io.WriteString(to, out.String())
 	return err
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/passtune/passtune/internal/knowledge"
 	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/report"
 	"github.com/passtune/passtune/internal/textfile"
 )
 
@@ -75,7 +76,7 @@ func writeGraph(cmd *cobra.Command, g *knowledge.Graph, save, draw, format strin
 	}
 	if err == nil {
 		_, err = fmt.Printf("Wrote %s: %s and %s; walks start at %s.\n", strings.Join(slices.DeleteFunc([]string{save, draw}, func(name string) bool { return name == "" }), " and "),
-			count(len(g.Passes()), "pass", "passes"), count(g.Edges(), "edge", "edges"), g.MostFrequent())
+			report.Count(len(g.Passes()), "pass", "passes"), report.Count(g.Edges(), "edge", "edges"), g.MostFrequent())
 	}
 	return err
 }

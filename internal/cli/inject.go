@@ -19,6 +19,8 @@ import (
 	"github.com/passtune/passtune/internal/fault"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/recipe"
+	"github.com/passtune/passtune/internal/report"
+	"github.com/passtune/passtune/internal/study"
 )
 
 type injectFlags struct {
@@ -76,7 +78,9 @@ func (i *injectFlags) run(cmd *cobra.Command, args []string) error {
 	var counts campaign.Progress
 	status := newStatus(os.Stderr, 5*time.Second, faultsLine(&counts))
 	result, err := campaign.Run(ctx, e, c, &counts)
-	status.close()
+	if status.close(); result != nil {
+		writeReport(c.Out)
+	}
 	switch {
 	case result == nil:
 	case i.json:
@@ -136,23 +140,10 @@ func faultsLine(counts *campaign.Progress) func() string {
 	}
 }
 
-func percent(share float64) string { return metric.SDC.Format(share) }
-
-func sourceLine(file string, line int, function string) string {
-	if line == 0 {
-		return function
-	}
-	return fmt.Sprintf("%s:%d in %s", file, line, function)
-}
-
 func printCampaign(to io.Writer, r *campaign.Result, folder string) error {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "outcome\tfaults\trate\t95% interval\t")
-	for i, rate := range []campaign.Rate{r.Benign, r.SDC, r.Crash, r.Hang} {
-		o := fault.Outcomes[i]
-		fmt.Fprintf(table, "%-7s\t%d\t%s\t%s to %s\t\n", o, r.Outcomes[o], percent(rate.Rate), percent(rate.Low), percent(rate.High))
-	}
+	report.Outcomes(r).Print(&out, false)
 	const shown = 5
 	for i, places := range [][]campaign.Place{r.Functions, r.Lines} {
 		if r.Outcomes[fault.SDC] == 0 || i == 1 && places[0].Line == 0 {
@@ -161,17 +152,14 @@ func printCampaign(to io.Writer, r *campaign.Result, folder string) error {
 		fmt.Fprintf(table, "\nSDCs\tof faults\trate\t  %s\n", []string{"function", "line"}[i])
 		for _, p := range places[:min(len(places), shown)] {
 			if p.SDCs > 0 {
-				fmt.Fprintf(table, "%d\t%d\t%s\t  %s\n", p.SDCs, p.Faults, percent(p.SDC.Rate), sourceLine(p.File, p.Line, p.Function))
+				fmt.Fprintf(table, "%d\t%d\t%s\t  %s\n", p.SDCs, p.Faults, report.Percent(p.SDC.Rate), report.SourceLine(p.File, p.Line, p.Function))
 			}
 		}
 	}
 	_ = table.Flush() // into memory
-	value := func(m metric.Metric) string { return m.Format(r.Metrics[m.Name]) }
-	fmt.Fprintf(&out, "\nA run takes %s and executes %d sites. Vulnerability %s; tnvac %s, a reliability gain of %.3f.\n",
-		value(metric.Time), r.Sites, value(metric.Vulnerability), value(metric.TNVAC), r.Metrics[metric.ReliabilityGain])
-	fmt.Fprintf(&out, "Injected %s into %s in %.1f s on LLVM %s, seed %d.\n", count(r.Faults, "fault", "faults"), r.Pipeline, r.Seconds, r.LLVM, r.Seed)
+	fmt.Fprintf(&out, "\n%s\n", report.Exposure(r))
 	printNotes(&out, r.Notes)
-	fmt.Fprintf(&out, "Wrote %s/{%s,%s}; add --replay ID to see one fault again.\n", filepath.Clean(folder), campaign.RecordFile, campaign.ResultFile)
+	fmt.Fprintf(&out, "Wrote %s/{%s,%s,%s}; add --replay ID to see one fault again.\n", filepath.Clean(folder), campaign.RecordFile, campaign.ResultFile, study.ReportFile)
 	_, err := io.WriteString(to, out.String())
 	return err
 }
@@ -195,6 +183,6 @@ func (i *injectFlags) replayOne(ctx context.Context, e *eval.Evaluator, r recipe
 		}{f, string(stdout), string(stderr)})
 	}
 	_, err = fmt.Printf("Fault %d: %s of bit %s in the %s result of %s at %s, as site %d of %d.\nOutcome: %s. %s\n",
-		f.ID, i.faults.Effect, strings.Trim(fmt.Sprint(f.Bits), "[]"), f.Type, f.Opcode, sourceLine(f.File, f.Line, f.Function), f.Position, subject.Count, f.Outcome, f.Detail)
+		f.ID, i.faults.Effect, strings.Trim(fmt.Sprint(f.Bits), "[]"), f.Type, f.Opcode, report.SourceLine(f.File, f.Line, f.Function), f.Position, subject.Count, f.Outcome, f.Detail)
 	return err
 }

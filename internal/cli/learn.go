@@ -18,6 +18,7 @@ import (
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/program"
+	"github.com/passtune/passtune/internal/report"
 	"github.com/passtune/passtune/internal/study"
 	"github.com/passtune/passtune/internal/toolchain"
 )
@@ -79,13 +80,8 @@ func (l *learnFlags) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	state := ""
-	status := newStatus(os.Stderr, 10*time.Second, func() string { return state })
-	config.Show = func(now string) {
-		status.Lock()
-		defer status.Unlock()
-		state = now
-	}
+	var status *status
+	status, config.Show = newState(10 * time.Second)
 	cmd.Annotations = map[string]string{onInterrupt: "; the same command resumes"}
 	if l.policy {
 		r, err := learn.Policy(cmd.Context(), config, l.training)
@@ -217,11 +213,11 @@ func (l *learnFlags) printKnowledge(r *learn.Result) error {
 		return printIndented(r)
 	}
 	const shown = 5
-	fmt.Printf("Learned %s for %s from %s and %s.\n", count(r.Recipes, "recipe", "recipes"), r.Objective,
-		count(r.Programs, "program", "programs"), count(r.Examples-r.Programs, "function", "functions"))
+	fmt.Printf("Learned %s for %s from %s and %s.\n", report.Count(r.Recipes, "recipe", "recipes"), r.Objective,
+		report.Count(r.Programs, "program", "programs"), report.Count(r.Examples-r.Programs, "function", "functions"))
 	for i, m := range r.KSet {
 		if i == 0 || i == shown-1 || i == len(r.KSet)-1 {
-			fmt.Printf("  the best of %2d: %s against the best standard build, on those programs\n", i+1, change(m.Ratio, 1))
+			fmt.Printf("  the best of %2d: %s against the best standard build, on those programs\n", i+1, report.Change(m.Ratio, 1))
 		}
 	}
 	var options []string

@@ -11,6 +11,7 @@ import (
 	"github.com/passtune/passtune/internal/campaign"
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/report"
 )
 
 type measureFlags struct {
@@ -96,7 +97,7 @@ func (m *measureFlags) print(goal metric.Goal, label string, result eval.Result)
 			text += fmt.Sprintf("%s %10s  ", wanted.Name, wanted.Format(result.Values[wanted.Name]))
 			if wanted.Name == metric.SDC.Name {
 				line.Faults, line.SDC = result.Faults.Trials, new(campaign.RateOf(result.Faults))
-				text += fmt.Sprintf("(%5s to %5s)  ", percent(line.SDC.Low), percent(line.SDC.High))
+				text += fmt.Sprintf("(%5s to %5s)  ", report.Percent(line.SDC.Low), report.Percent(line.SDC.High))
 			}
 		}
 		line.Metrics.AddReliabilityGain(m.unoptimised)

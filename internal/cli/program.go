@@ -17,6 +17,7 @@ import (
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/project"
+	"github.com/passtune/passtune/internal/study"
 	"github.com/passtune/passtune/internal/textfile"
 	"github.com/passtune/passtune/internal/toolchain"
 )
@@ -33,6 +34,9 @@ type programFlags struct {
 	compiler string
 	seed     uint64
 	json     bool
+
+	invocation study.Invocation
+	recorded   bool // the flags are a study's, so the configuration file is not read
 }
 
 func (p *programFlags) register(cmd *cobra.Command) {
@@ -86,11 +90,13 @@ const defaultFaults, maxFaults = 1000, 1_000_000_000
 
 // complete adds the configuration file and the arguments, checks it all, and
 // returns the objectives.
-func (p *programFlags) complete(cmd *cobra.Command, args []string) ([]metric.Objective, error) {
+func (p *programFlags) complete(cmd *cobra.Command, args []string) (_ []metric.Objective, err error) {
 	spec := &p.config.Program
-	file, err := applyConfig(cmd)
-	if err != nil {
-		return nil, err
+	var file arguments
+	if !p.recorded {
+		if file, err = applyConfig(cmd); err != nil {
+			return nil, err
+		}
 	}
 	spec.Files, spec.Flags = args, file.flags
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
@@ -99,6 +105,7 @@ func (p *programFlags) complete(cmd *cobra.Command, args []string) ([]metric.Obj
 	if len(spec.Files) == 0 {
 		spec.Files = file.files
 	}
+	p.invocation = study.Invocation{Flags: programLine(cmd), Files: spec.Files, Clang: spec.Flags}
 	w := &p.config.Workloads
 	switch {
 	case len(spec.Files) == 0 && spec.Build == "":

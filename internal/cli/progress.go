@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/passtune/passtune/internal/report"
 	"github.com/passtune/passtune/internal/study"
 )
 
@@ -40,7 +41,7 @@ func (p *progress) line() string {
 	s, o := p.state, p.state.Objective
 	var parts []string
 	if !s.Searching.IsZero() {
-		parts = append(parts, fmt.Sprintf("best %s (%s vs -%s)", o.Format(s.Best), change(s.Best, s.Base), s.Baseline))
+		parts = append(parts, fmt.Sprintf("best %s (%s vs -%s)", o.Format(s.Best), report.Change(s.Best, s.Base), s.Baseline))
 		tried := fmt.Sprint(s.Evaluations, " tried")
 		if p.config.Evaluations > 0 {
 			tried = fmt.Sprint(s.Evaluations, " of ", p.config.Evaluations)

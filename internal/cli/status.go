@@ -65,3 +65,14 @@ func (s *status) clear() {
 		fmt.Fprint(s.to, clearLine)
 	}
 }
+
+// newState returns a status that shows the last text which it was given.
+func newState(interval time.Duration) (*status, func(string)) {
+	state := "starting"
+	s := newStatus(os.Stderr, interval, func() string { return state })
+	return s, func(now string) {
+		s.Lock()
+		defer s.Unlock()
+		state = now
+	}
+}

@@ -81,6 +81,9 @@ func (t *tuneFlags) run(cmd *cobra.Command, args []string) error {
 	if _, gone := os.Stat(t.study.Out); gone == nil {
 		cmd.Annotations = map[string]string{onInterrupt: "; the same command resumes the study"}
 	}
+	if err == nil || cmd.Context().Err() != nil && exists(filepath.Join(t.study.Out, study.ResultFile)) {
+		writeReport(t.study.Out)
+	}
 	if err != nil {
 		return failed(err)
 	}
@@ -136,7 +139,7 @@ func (t *tuneFlags) completeStudy(cmd *cobra.Command, args []string) error {
 	}
 	c := &t.study
 	c.LLVM, c.Seed, c.Objective, c.OrderOnly = t.llvm, t.seed, objectives[0], t.space == "order"
-	c.Scope, c.Others = study.Scope(t.scope), objectives[1:]
+	c.Scope, c.Others, c.Invocation = study.Scope(t.scope), objectives[1:], t.invocation
 	switch {
 	case len(c.Others) > 0 && len(t.until) > 0:
 		return errors.New("--until stops the search for one objective, so it does not go with several")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/passtune/passtune/internal/report"
 	"github.com/passtune/passtune/internal/study"
 	"github.com/passtune/passtune/internal/toolchain"
 )
@@ -85,7 +86,7 @@ func (v *verifyFlags) print(verdict *study.Verdict, path string) (err error) {
 		err = printIndented(verdict)
 	case verdict.Passes:
 		_, err = fmt.Printf("The recipe holds: %s %s, %s against -%s, the best standard build; %s.\n", o.Name, o.Format(verdict.Metrics[o.Name]),
-			changeWithin(verdict.Metrics[o.Name], verdict.Baselines[verdict.Baseline][o.Name], verdict.Interval), verdict.Baseline, validation(verdict.Validated))
+			report.ChangeWithin(verdict.Metrics[o.Name], verdict.Baselines[verdict.Baseline][o.Name], verdict.Interval), verdict.Baseline, report.Validation(verdict.Validated))
 	}
 	if !verdict.Passes {
 		err = errors.Join(err, fmt.Errorf("%s\nTune again with --start %s", verdict.Reason, path))

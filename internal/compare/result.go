@@ -33,6 +33,7 @@ type Result struct {
 	Programs    []string   `json:"programs"`
 	Strategies  []Strategy `json:"strategies"`
 	Studies     []Study    `json:"studies"`
+	Transfer    *Transfer  `json:"transfer,omitempty"` // only as --json prints it
 }
 
 // Strategy sums up one strategy's studies.
@@ -157,13 +158,13 @@ func (r *Result) write(folder *output.Folder) error {
 		}
 	}
 	text, jsonErr := output.JSON(r)
-	chart, chartErr := r.chart()
+	curve, chartErr := r.Chart()
 	if err := errors.Join(jsonErr, chartErr); err != nil {
 		return err
 	}
 	var files []output.File
 	for name, data := range map[string][]byte{
-		ResultFile: text, SummaryFile: output.CSV(summary), StudiesFile: output.CSV(studies), CurvesFile: output.CSV(curves), ChartFile: chart,
+		ResultFile: text, SummaryFile: output.CSV(summary), StudiesFile: output.CSV(studies), CurvesFile: output.CSV(curves), ChartFile: curve.File(),
 	} {
 		files = append(files, output.File{Name: filepath.Join(study.CompareFolder, name), Data: data})
 	}

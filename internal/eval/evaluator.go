@@ -227,6 +227,7 @@ type Build struct {
 	Took    time.Duration // to build
 	// Stopped says that its run was cut short, so its time is only a lower bound.
 	Stopped bool
+	Struck  *fault.Tally // the faults of its last race
 
 	dir     string
 	checked bool     // it has passed every workload
@@ -271,7 +272,11 @@ func (e *Evaluator) buildIn(dir string, r recipe.Recipe, object target.Object) *
 }
 
 // Remove deletes the build's files.
-func (b *Build) Remove() { _ = os.RemoveAll(b.dir) }
+func (b *Build) Remove() {
+	if _ = os.RemoveAll(b.dir); b.entrant != nil {
+		b.entrant.remove()
+	}
+}
 
 // each calls f for 0 to n-1 on up to jobs cores, and stops at the first error.
 func each(ctx context.Context, jobs, n int, f func(ctx context.Context, i int) error) error {

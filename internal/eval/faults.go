@@ -35,8 +35,8 @@ func (e *Evaluator) fresh(purpose string, faults int) fault.Campaign {
 }
 
 // rates runs a campaign on each subject, and returns how often it met an SDC. A subject
-// without sites meets none.
-func (e *Evaluator) rates(ctx context.Context, subjects []*fault.Subject, campaign func() fault.Campaign) ([]stats.Rate, error) {
+// without sites meets none. Tallies, if there are any, get each one's records.
+func (e *Evaluator) rates(ctx context.Context, subjects []*fault.Subject, campaign func() fault.Campaign, tallies ...*fault.Tally) ([]stats.Rate, error) {
 	rates, campaigns := make([]stats.Rate, len(subjects)), make([]fault.Campaign, len(subjects))
 	for i := range campaigns {
 		campaigns[i] = campaign()
@@ -49,7 +49,9 @@ func (e *Evaluator) rates(ctx context.Context, subjects []*fault.Subject, campai
 		}
 		defer e.NoteObstacles(subjects[i])
 		return subjects[i].Inject(ctx, campaigns[i], func(r fault.Record) error {
-			e.forecast.Learn(r)
+			if e.forecast.Learn(r); tallies != nil {
+				tallies[i].Add(r)
+			}
 			rates[i] = rates[i].Plus(r.SDC())
 			return nil
 		})
@@ -71,13 +73,14 @@ const fewestFaults, mostFaults = 32, 20_000
 // fresh faults. Builds with the same IR share theirs.
 func (e *Evaluator) Strike(ctx context.Context, builds []*Build, lanes []race.Lane, within time.Duration) error {
 	var subjects []*fault.Subject
+	var tallies []*fault.Tally
 	var cost time.Duration
 	place := map[memo.Key]int{}
 	for _, b := range builds {
 		x := b.entrant.exposure
 		if _, shared := place[x.key]; !shared {
 			place[x.key], subjects, cost = len(subjects), append(subjects, x.subject), cost+x.subject.Cost()/time.Duration(e.config.Jobs)
-			e.dearest = max(e.dearest, x.subject.Cost())
+			e.dearest, tallies = max(e.dearest, x.subject.Cost()), append(tallies, fault.NewTally())
 		}
 	}
 	if e.dearest == 0 { // in any build so far
@@ -88,18 +91,18 @@ func (e *Evaluator) Strike(ctx context.Context, builds []*Build, lanes []race.La
 	if faults == 0 {
 		faults = int(max(fewestFaults, min(within/max(cost, 1), mostFaults)/4))
 	}
-	rates, err := e.rates(ctx, subjects, func() fault.Campaign { return e.fresh("claim", faults) })
+	rates, err := e.rates(ctx, subjects, func() fault.Campaign { return e.fresh("claim", faults) }, tallies...)
 	if took := time.Since(began); err == nil && e.config.Faults.Count == 0 && within > took*3/2 {
 		faults = min(int(time.Duration(faults)*(within-took)/took), mostFaults-faults)
 		var more []stats.Rate
-		more, err = e.rates(ctx, subjects, func() fault.Campaign { return e.fresh("claim", faults) })
+		more, err = e.rates(ctx, subjects, func() fault.Campaign { return e.fresh("claim", faults) }, tallies...)
 		for i := range rates {
 			rates[i] = rates[i].Plus(more[i])
 		}
 	}
 	for i, b := range builds {
 		at := place[b.entrant.exposure.key]
-		lanes[i] = lanes[i].WithFaults(rates[at], at)
+		lanes[i], b.Struck = lanes[i].WithFaults(rates[at], at), tallies[at]
 	}
 	return err
 }

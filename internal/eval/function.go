@@ -23,10 +23,15 @@ func Readable(symbol string) string {
 	return demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams)
 }
 
+// IsNamed reports whether a user may mean a symbol by a name.
+func IsNamed(symbol, name string) bool {
+	name = strings.TrimSuffix(strings.TrimSpace(name), "()")
+	return symbol == name || strings.HasSuffix("::"+Readable(symbol), "::"+name)
+}
+
 // symbols returns those of the functions that a flag names: every overload and instantiation.
 func (e *Evaluator) symbols(ctx context.Context, flag string, names ...string) (symbols []string, err error) {
 	for _, name := range names {
-		name = strings.TrimSuffix(strings.TrimSpace(name), "()")
 		modules, err := e.modules(ctx, referenceLevel, e.builder.IR)
 		if err != nil {
 			return nil, err
@@ -34,8 +39,7 @@ func (e *Evaluator) symbols(ctx context.Context, flag string, names ...string) (
 		known, before := map[string]bool{}, len(symbols)
 		for _, m := range modules {
 			for _, f := range m.Functions {
-				readable := Readable(f.Name)
-				if known[readable] = true; f.Name == name || strings.HasSuffix("::"+readable, "::"+name) {
+				if known[Readable(f.Name)] = true; IsNamed(f.Name, name) {
 					symbols = append(symbols, f.Name)
 				}
 			}

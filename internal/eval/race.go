@@ -27,6 +27,9 @@ func (e *Evaluator) SampleTime(role workload.Role) time.Duration {
 
 // Workloads returns the commands that have a role.
 func (e *Evaluator) Workloads(role workload.Role) (commands []string) {
+	if e.workloads == nil {
+		return nil
+	}
 	for _, w := range e.workloads.Of(role) {
 		commands = append(commands, w.Command)
 	}

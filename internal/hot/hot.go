@@ -158,3 +158,22 @@ func (m Map) Nests() (nests []Loop) {
 	}
 	return nests
 }
+
+// Elsewhere stands in a Split for all code that is not tuned.
+const Elsewhere = "(other code)"
+
+// Split shares out a total among the source's functions, by their samples.
+func Split(samples []Sample, total float64) map[string]float64 {
+	parts, sum := map[string]float64{}, 0.0
+	for _, s := range samples {
+		sum += s.Seconds
+	}
+	for _, s := range samples {
+		name := Elsewhere
+		if len(s.Frames) > 0 {
+			name = cmp.Or(s.Frames[0].Function, name)
+		}
+		parts[name] += total * s.Seconds / sum
+	}
+	return parts
+}

@@ -14,8 +14,10 @@ import (
 	"time"
 
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/plot/plotter"
 
 	"github.com/passtune/passtune/internal/agent"
+	"github.com/passtune/passtune/internal/chart"
 	"github.com/passtune/passtune/internal/environment"
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/knowledge"
@@ -25,7 +27,7 @@ import (
 )
 
 // The files of a training, beside the policy.
-const CheckpointFile, CurveFile = "checkpoint.json.gz", "curve.csv"
+const CheckpointFile, CurveFile, ChartFile = "checkpoint.json.gz", "curve.csv", "curve.svg"
 
 // Training says how to train a policy.
 type Training struct {
@@ -254,15 +256,20 @@ func (t *trainer) judge(ctx context.Context, p *agent.Player, programs []*ground
 
 func (t *trainer) save() error {
 	rows := [][]string{{"episodes", "seconds", "training_gain", "validation_gain"}}
+	training, validation := chart.Series{Name: "training, with drawn actions", Style: chart.Line}, chart.Series{Name: "validation", Style: chart.Line}
 	for _, p := range t.Curve {
+		training.Points = append(training.Points, plotter.XY{X: float64(p.Episodes), Y: p.Training})
+		validation.Points = append(validation.Points, plotter.XY{X: float64(p.Episodes), Y: p.Validation})
 		rows = append(rows, []string{strconv.Itoa(p.Episodes), fmt.Sprintf("%.1f", p.Seconds), fmt.Sprintf("%.5f", p.Training), fmt.Sprintf("%.5f", p.Validation)})
 	}
 	saved, err := knowledge.Encode(t.checkpoint)
 	policy, policyErr := knowledge.Encode(knowledge.Policy{Format: knowledge.Format, LLVM: t.tc.Version, Objective: t.course.Objective.String(), Groups: t.Groups, Network: t.Best})
-	if err = errors.Join(err, policyErr); err != nil {
+	curve, chartErr := chart.Curves("episodes", "mean gain (share of -O0)", 0, training, validation)
+	if err = errors.Join(err, policyErr, chartErr); err != nil {
 		return err
 	}
-	return t.folder.Write(output.File{Name: CheckpointFile, Data: saved}, output.File{Name: knowledge.PolicyFile, Data: policy}, output.File{Name: CurveFile, Data: output.CSV(rows)})
+	return t.folder.Write(output.File{Name: CheckpointFile, Data: saved}, output.File{Name: knowledge.PolicyFile, Data: policy},
+		output.File{Name: CurveFile, Data: output.CSV(rows)}, output.File{Name: ChartFile, Data: curve.File()})
 }
 
 func (t *trainer) conclude(ctx context.Context) (*Trained, error) {

@@ -133,6 +133,14 @@ func Taken(name string, own []Metric) bool {
 	return !figureName.MatchString(name) || slices.ContainsFunc(slices.Concat(builtIn, own), Metric{Name: name}.is)
 }
 
+// Recorded returns the metric that a result has under a name and a unit. One that is not built in has no format of its own.
+func Recorded(name, unit string) Metric {
+	if m, err := find(name, nil); err == nil && m.Unit == unit {
+		return m
+	}
+	return Metric{Name: name, Unit: unit, Timed: true}
+}
+
 // find returns a built-in metric, or one of those that the user or the machine adds.
 func find(name string, own []Metric) (Metric, error) {
 	var names []string

@@ -105,3 +105,15 @@ func (j Judge) Keeps(l Lane, limit metric.Limit, baseline Lane) bool {
 	}
 	return worst(limit.Objective, j.Range(l, limit.Metric)) <= limit.Cost(limit.Bound)
 }
+
+// Ratio returns the interval of a lane's value over the rival's, or nil if it has no upper end.
+func (j Judge) Ratio(lane, rival Lane, m metric.Metric) *[2]float64 {
+	change := j.Change(lane, rival, m)
+	if math.IsInf(change.High, 0) || rival.Means()[m.Name] <= 0 {
+		return nil
+	}
+	if m.Unit != "" { // only the user's own figures can be negative
+		change.Low = max(change.Low, -1)
+	}
+	return &[2]float64{1 + change.Low, 1 + change.High}
+}

@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -71,9 +72,11 @@ func (r Recipe) Without(drop func(i int) bool) Recipe {
 
 // Part is a pass, an option or a hint of a recipe.
 type Part struct {
-	Name   string
-	Option bool
-	Tag    string // of a pass
+	Name        string
+	Option      bool
+	Tag         string // of a pass
+	Text, Place string // as the recipe has it, and where
+	Chosen      bool   // it is for some functions only
 }
 
 // Parts lists the passes and options of r.
@@ -84,14 +87,15 @@ func (r Recipe) Parts() []Part {
 }
 
 func (r Recipe) filter(keep func(Part) bool) Recipe {
-	options := func(list []string) []string {
-		return slices.DeleteFunc(slices.Clone(list), func(o string) bool { return !keep(Part{Name: OptionName(o), Option: true}) })
+	options := func(list []string, place string) []string {
+		return slices.DeleteFunc(slices.Clone(list), func(o string) bool { return !keep(Part{Name: OptionName(o), Option: true, Text: o, Place: place}) })
 	}
 	for i, u := range r.Units {
 		for j, s := range u.Stages {
-			s.Options = options(s.Options)
+			place := r.placeOf(i, j)
+			s.Options = options(s.Options, place)
 			s.Passes = s.Passes.Rewrite(func(p Pass) []Pass {
-				if keep(Part{Name: p.Name, Tag: p.Tag}) {
+				if keep(Part{Name: p.Name, Tag: p.Tag, Text: p.brief(), Place: place, Chosen: len(s.Functions) > 0}) {
 					return []Pass{p}
 				}
 				return nil
@@ -100,13 +104,13 @@ func (r Recipe) filter(keep func(Part) bool) Recipe {
 		}
 		for _, l := range u.Loops {
 			for hint, value := range l.Hints {
-				if value > 0 && !keep(Part{Name: Hint(hint).String(), Option: true}) {
+				if name := Hint(hint).String(); value > 0 && !keep(Part{Name: name, Option: true, Text: fmt.Sprint(name, " = ", value), Place: "loop " + l.Name.String()}) {
 					l.Hints[hint] = 0
 				}
 			}
 			u = u.WithHints(l.Name, l.Hints)
 		}
-		u.Options, u.Codegen = options(u.Options), options(u.Codegen)
+		u.Options, u.Codegen = options(u.Options, r.placeOf(i, -1)), options(u.Codegen, r.placeOf(i, -1))
 		r = r.WithUnit(i, u)
 	}
 	return r

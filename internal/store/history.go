@@ -13,18 +13,19 @@ type Step struct {
 	Seconds  float64
 	Score    metric.Score
 	Complete bool
+	Status   string
 }
 
 // History returns the evaluations of the study under key, in order.
 func (s *Store) History(key string) (steps []Step, err error) {
-	rows, err := s.db.Query("SELECT seconds, excess, cost, complete FROM evaluations JOIN studies ON study = id WHERE key = ? ORDER BY number", key)
+	rows, err := s.db.Query("SELECT seconds, excess, cost, complete, status FROM evaluations JOIN studies ON study = id WHERE key = ? ORDER BY number", key)
 	if err != nil {
 		return nil, s.explain(err)
 	}
 	defer rows.Close()
 	for err == nil && rows.Next() {
 		var step Step
-		err = rows.Scan(&step.Seconds, &step.Score.Excess, &step.Score.Cost, &step.Complete)
+		err = rows.Scan(&step.Seconds, &step.Score.Excess, &step.Score.Cost, &step.Complete, &step.Status)
 		steps = append(steps, step)
 	}
 	return steps, s.explain(errors.Join(err, rows.Err()))

@@ -80,6 +80,9 @@ func (s *Store) prepare() error {
 	if _, err = s.db.Exec("PRAGMA journal_mode = WAL"); err == nil && tables == 0 {
 		_, err = s.db.Exec(fmt.Sprintf("BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d; %s COMMIT", applicationID, Format, schema))
 	}
+	if err == nil {
+		_, err = s.db.Exec(resultsSchema)
+	}
 	return err
 }
 

@@ -118,6 +118,7 @@ func (s *Study) Evaluations(from, limit int) ([]Evaluation, error) {
 	}
 	defer rows.Close()
 	var all []Evaluation
+	unpacker := flate.NewReader(nil)
 	for rows.Next() {
 		var e Evaluation
 		var f failure.Failure
@@ -127,7 +128,10 @@ func (s *Study) Evaluations(from, limit int) ([]Evaluation, error) {
 			err = json.Unmarshal(metrics, &e.Values)
 		}
 		if err == nil {
-			e.Recipe, err = io.ReadAll(flate.NewReaderDict(bytes.NewReader(packed), s.dictionary))
+			err = unpacker.(flate.Resetter).Reset(bytes.NewReader(packed), s.dictionary)
+		}
+		if err == nil {
+			e.Recipe, err = io.ReadAll(unpacker)
 		}
 		if err != nil {
 			return nil, s.store.explain(err)

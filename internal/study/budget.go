@@ -113,7 +113,7 @@ func (s *study) confirmationTime() time.Duration {
 	} else if !s.shown.Noisy() {
 		return s.finalistTime
 	}
-	return time.Duration(s.finalistCount())*s.finalistTime + s.raceTime() + s.faultsTime() + s.holdoutTime()
+	return time.Duration(s.finalistCount())*s.finalistTime + s.raceTime() + s.faultsTime() + s.holdoutTime() + min(s.sampling, s.share(0.02))
 }
 
 // faultsTime is for the last race's faults. Few will do if they are only shown.

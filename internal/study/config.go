@@ -32,6 +32,7 @@ type Config struct {
 	Seed        uint64
 	Window      int // requests that are open at once
 	Out         string
+	Invocation  Invocation
 }
 
 // Objectives returns them all.

@@ -30,7 +30,8 @@ func (s *study) deliver(ctx context.Context, w winner, complete bool) (*Result, 
 		return nil, err
 	}
 	for _, p := range w.front {
-		if pinned, err = s.eval.Pinned(ctx, p.recipe); err != nil {
+		pinned, err := s.eval.Pinned(ctx, p.recipe)
+		if err != nil {
 			return nil, err
 		}
 		more, err := s.recipeFiles(ctx, pinned, p.Recipe, strings.TrimSuffix(p.Recipe, ".toml")+".sh")
@@ -62,16 +63,25 @@ func (s *study) deliver(ctx context.Context, w winner, complete bool) (*Result, 
 	if w.patch != nil {
 		result.Patch, patchFile.Data = &w.patch.Patch, w.patch.text
 	}
+	if complete && w.improved {
+		if result.ByFunction, err = s.byFunction(ctx, w); err != nil {
+			return nil, err
+		}
+	}
 	summary, err := output.JSON(result)
 	if err != nil {
 		return nil, err
 	}
-	return result, s.folder.Write(s.withRemovals(append(files,
+	err = s.folder.Write(s.withRemovals(append(files,
 		patchFile,
 		output.File{Name: build.ObjectFile, Data: w.Object.Bytes},
 		output.File{Name: build.ProgramFile, Data: program, Executable: true},
 		output.File{Name: ResultFile, Data: summary},
 	))...)
+	if err != nil {
+		return nil, err
+	}
+	return result, s.folder.store.SetResult(s.id, s.finished(result, pinned))
 }
 
 // earlier returns the folder's result, if that is this study's.
@@ -141,7 +151,7 @@ func (s *study) keepReproducer(ctx context.Context, r recipe.Recipe, f *failure.
 	if n > perClass {
 		return nil
 	}
-	stem := filepath.Join(failuresFolder, fmt.Sprintf("%s-%d", f.Class, n))
+	stem := filepath.Join(FailuresFolder, fmt.Sprintf("%s-%d", f.Class, n))
 	files, err := s.recipeFiles(ctx, r, stem+".toml", stem+".sh")
 	if err != nil {
 		return err

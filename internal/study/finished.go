@@ -1,7 +1,6 @@
 package study
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -26,36 +25,97 @@ func FolderName(text string) string {
 	return fmt.Sprintf("%.60s", unsafeInName.ReplaceAllString(text, "-"))
 }
 
-// Finished is what an output folder holds.
-type Finished struct {
-	Result
-	Description
-	Recipe recipe.Recipe
+// Invocation is how the program was given, with what the configuration file added.
+type Invocation struct {
+	Flags []string `json:"flags"`
+	Files []string `json:"files"`
+	Clang []string `json:"clang"` // after --
 }
 
-// ReadFinished reads an output folder.
+// Finished is what the record keeps of a delivery.
+type Finished struct {
+	Result `json:"result"`
+	Description
+	Recipe     recipe.Recipe `json:"recipe"`
+	Invocation Invocation    `json:"invocation"`
+	Dir        string        `json:"dir"`      // where the command ran
+	Out        string        `json:"out"`      // the output folder, as it was given there
+	Relative   string        `json:"relative"` // Dir from that folder
+	Legs       []string      `json:"legs"`     // the keys of the studies that it is made of, if of several
+}
+
+func (s *study) finished(r *Result, delivered recipe.Recipe) Finished {
+	dir := s.eval.Program.Dir
+	relative, _ := filepath.Rel(s.folder.Path, dir)
+	return Finished{*r, s.setup.Description, s.eval.Toolchain.Stamp(delivered), s.Invocation, dir, s.Out, relative, s.ledger.legs}
+}
+
+// OpenRecord opens that of an output folder, and does not make one.
+func OpenRecord(folder string) (*store.Store, error) {
+	path, err := filepath.Abs(filepath.Join(folder, RecordFile))
+	if err != nil {
+		return nil, err
+	} else if _, err := os.Stat(path); err != nil {
+		return nil, fmt.Errorf("%s is not the output folder of passtune tune: it has no %s", folder, RecordFile)
+	}
+	return store.Open(path)
+}
+
+// ErrNoResult says that a record has none.
+var ErrNoResult = errors.New("its study has delivered nothing yet; run the same tune command again")
+
+// ReadFinished returns what an output folder's record says was last delivered.
 func ReadFinished(folder string) (f Finished, err error) {
-	text, err := os.ReadFile(filepath.Join(folder, ResultFile))
-	if err == nil {
-		err = json.Unmarshal(text, &f.Result)
-	}
-	if err == nil {
-		text, err = os.ReadFile(filepath.Join(folder, RecipeFile))
-	}
-	if err == nil {
-		err = f.Recipe.UnmarshalText(text)
-	}
-	var path string
-	if err == nil {
-		path, err = filepath.Abs(filepath.Join(folder, RecordFile))
-	}
+	record, err := OpenRecord(folder)
 	if err != nil {
 		return f, err
 	}
-	record, err := store.Open(path)
-	if err != nil {
-		return f, err
+	found, err := record.Result(&f)
+	if !found {
+		err = fmt.Errorf("%s: %w", folder, ErrNoResult)
 	}
-	_, err = record.Setup(f.Study, &f.Description)
 	return f, errors.Join(err, record.Close())
+}
+
+// Home returns the program's folder, which may have moved together with the output folder.
+func (f Finished) Home(folder string) (string, error) {
+	folder, _ = filepath.Abs(folder)
+	folder, _ = filepath.EvalSymlinks(folder)
+	moved := filepath.Join(folder, f.Relative)
+	for _, dir := range []string{moved, f.Dir} {
+		if _, err := os.Stat(filepath.Join(dir, append(f.Invocation.Files, ".")[0])); err == nil && (dir == f.Dir || len(f.Invocation.Files) > 0 && !filepath.IsAbs(f.Invocation.Files[0])) {
+			return dir, nil
+		}
+	}
+	return "", fmt.Errorf("the study's sources are no longer in %s, nor in %s", f.Dir, moved)
+}
+
+// Usable returns the recipe with its profile, if it has one, by absolute path.
+func (f Finished) Usable(folder string) recipe.Recipe {
+	r := f.Recipe
+	if r.Profile != "" {
+		r.Profile, _ = filepath.Abs(filepath.Join(folder, r.Profile))
+	}
+	return r
+}
+
+// Recorded returns the recipe of an evaluation of the study under key.
+func Recorded(folder, key string, number int) (r recipe.Recipe, err error) {
+	record, err := OpenRecord(folder)
+	if err != nil {
+		return r, err
+	}
+	defer record.Close()
+	s, err := record.Existing(key)
+	var found []store.Evaluation
+	if s != nil && err == nil {
+		found, err = s.Evaluations(number, 1)
+	}
+	if err != nil {
+		return r, err
+	} else if len(found) == 0 || found[0].Number != number {
+		return r, fmt.Errorf("the study has no evaluation %d; passtune report --format csv lists them", number)
+	}
+	err = r.UnmarshalText(found[0].Recipe)
+	return r, err
 }

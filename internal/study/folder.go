@@ -21,14 +21,15 @@ const (
 	FrontFolder    = "front"
 	RecordFile     = "study.db"
 	buildFile      = "build.json"
-	failuresFolder = "failures"
+	FailuresFolder = "failures"
+	ReportFile     = "report.html"
 )
 
 // OpenFolder opens an output folder that tune, inject and enumerate may share, since one
 // out in passtune.toml serves them all.
 func OpenFolder(out string) (*output.Folder, error) {
 	return output.Open(out, RecordFile, func(name string) bool {
-		return campaign.Writes(name) || enumerate.Writes(name) || name == CompareFolder || name == buildFile
+		return campaign.Writes(name) || enumerate.Writes(name) || name == CompareFolder || name == buildFile || name == ReportFile
 	})
 }
 

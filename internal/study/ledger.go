@@ -14,6 +14,7 @@ import (
 type ledger struct {
 	Search
 	objects map[memo.Key]struct{}
+	legs    []string          // the keys of their records
 	stairs  []store.Candidate // each candidate that was the best in its day
 }
 

@@ -44,5 +44,6 @@ func (s *study) runLeg(ctx context.Context, leg *study, start standards) (finali
 	s.began, s.notes = s.began.Add(leg.began.Sub(began)), append(s.notes, leg.notes...)
 	s.setup.Hot = cmp.Or(s.setup.Hot, leg.setup.Hot)
 	s.ledger.add(leg.ledger)
+	s.ledger.legs = append(s.ledger.legs, leg.id)
 	return finalists, err
 }

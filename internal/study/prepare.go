@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -55,7 +56,6 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 		return errors.New("the program builds at none of -O2, -O3, -Os and -Oz, so there is nothing to search from:\n" + strings.Join(s.eval.Notes(), "\n"))
 	}
 	s.hasty = s.isHasty()
-	var samples []hot.Sample
 	g, both := errgroup.WithContext(ctx)
 	g.SetLimit(s.Eval.Jobs)
 	g.Go(func() (err error) {
@@ -65,7 +65,9 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 	findHot := s.needsHot() && !resumed
 	if findHot {
 		g.Go(func() (err error) {
-			samples, err = s.eval.Samples(both, s.baselines[s.baseline].Recipe)
+			began := time.Now()
+			s.samples, err = s.eval.Samples(both, s.baselines[s.baseline].Recipe)
+			s.sampling = time.Since(began)
 			return err
 		})
 	}
@@ -76,8 +78,8 @@ func (s *study) prepareSearch(ctx context.Context, resumed bool) (err error) {
 	if err := g.Wait(); err != nil {
 		return err
 	}
-	if findHot && len(samples) > 0 {
-		found, err := s.eval.Hot(ctx, levels[0], samples, s.coverage)
+	if findHot && len(s.samples) > 0 {
+		found, err := s.eval.Hot(ctx, levels[0], s.samples, s.coverage)
 		if err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package study
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/passtune/passtune/internal/eval"
@@ -105,20 +104,9 @@ func (v verdict) holds(lane race.Lane) bool {
 // interval returns that of a lane's objective over the baseline's.
 func (v verdict) interval(lane race.Lane) *[2]float64 {
 	if rival, raced := v.rivals[v.baseline]; raced && !v.Objective.Exact {
-		return ratio(v.Judge, lane, rival, v.Objective.Metric)
+		return v.Ratio(lane, rival, v.Objective.Metric)
 	}
 	return nil
-}
-
-func ratio(j race.Judge, lane, rival race.Lane, m metric.Metric) *[2]float64 {
-	change := j.Change(lane, rival, m)
-	if math.IsInf(change.High, 0) || rival.Means()[m.Name] <= 0 {
-		return nil
-	}
-	if m.Unit != "" { // only the user's own figures can be negative
-		change.Low = max(change.Low, -1)
-	}
-	return &[2]float64{1 + change.Low, 1 + change.High}
 }
 
 // byWorkload sets the winner beside the baseline on each workload, if there are
@@ -139,7 +127,7 @@ func (s *study) byWorkload(ctx context.Context, b *eval.Build, lane race.Lane, r
 			if part := (metric.Objective{Metric: o.Of(i + 1), Maximise: o.Maximise}); lane.Blocks[part.Name] != nil {
 				all = append(all, Workload{
 					Command: command, Number: i + 1, Holdout: holdout, Metric: o.Name, Baseline: rival.Means()[part.Name], Tuned: lane.Means()[part.Name],
-					Interval: ratio(judge, lane, rival, part.Metric), Slower: judge.Loses(lane, rival, part),
+					Interval: judge.Ratio(lane, rival, part.Metric), Slower: judge.Loses(lane, rival, part),
 				})
 			}
 		}

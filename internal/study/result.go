@@ -6,8 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/passtune/passtune/internal/campaign"
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/fault"
 	"github.com/passtune/passtune/internal/hot"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/race"
@@ -27,14 +29,18 @@ type Result struct {
 	Objective  string                   `json:"objective"`
 	Objectives []string                 `json:"objectives"`
 	Limits     []string                 `json:"limits"`
+	Shown      []string                 `json:"metrics"` // those that were asked for, the objectives first
 	Units      map[string]string        `json:"units"`
 	Baselines  map[string]metric.Values `json:"baselines"`
 	Baseline   string                   `json:"baseline"`
+	Intervals  map[string][2]float64    `json:"intervals,omitempty"` // of raced baselines' objective over the best one's
 	Best       Best                     `json:"best"`
 	Front      []Point                  `json:"front"`
 	Faults     map[string]Faults        `json:"faults,omitempty"` // by baseline, and for "best"
 	Search     Search                   `json:"search"`
 	Coverage   eval.Coverage            `json:"coverage"`
+	Checks     *Checks                  `json:"checks,omitempty"`
+	ByFunction *ByFunction              `json:"by_function,omitempty"`
 	Stopped    []string                 `json:"stopped,omitempty"`  // baselines whose time is only a lower bound
 	Function   string                   `json:"function,omitempty"` // what times are of, if not of whole runs
 	Workloads  []Workload               `json:"workloads,omitempty"`
@@ -113,9 +119,11 @@ type Point struct {
 
 // Faults is how sure a build's figures of resilience are: their 95% intervals.
 type Faults struct {
-	Injected      int        `json:"injected"`
-	SDC           [2]float64 `json:"sdc"`
-	Vulnerability [2]float64 `json:"vulnerability"`
+	Injected      int                   `json:"injected"`
+	SDC           [2]float64            `json:"sdc"`
+	Vulnerability [2]float64            `json:"vulnerability"`
+	Outcomes      map[fault.Outcome]int `json:"outcomes,omitempty"`
+	Lines         []campaign.Place      `json:"lines,omitempty"` // of the delivered build, those with the most SDCs
 }
 
 // faultsOf returns nil for a lane without any. values may have drifted since its race.
@@ -125,7 +133,7 @@ func faultsOf(lane race.Lane, values metric.Values) *Faults {
 	}
 	judge, drift := race.Judge{Claims: 1}, values[metric.Time.Name]/lane.Means()[metric.Time.Name]
 	sdc, v := judge.Range(lane, metric.SDC), judge.Range(lane, metric.Vulnerability)
-	return &Faults{lane.Faults.Trials, [2]float64{max(0, sdc.Low), sdc.High}, [2]float64{max(0, drift*v.Low), drift * v.High}}
+	return &Faults{Injected: lane.Faults.Trials, SDC: [2]float64{max(0, sdc.Low), sdc.High}, Vulnerability: [2]float64{max(0, drift*v.Low), drift * v.High}}
 }
 
 // addResilience adds what follows from the builds' figures of resilience.
@@ -137,13 +145,13 @@ func (s *study) addResilience(r *Result, w winner) {
 	}
 	for name, values := range r.Baselines {
 		if values.AddReliabilityGain(unoptimised); r.Complete {
-			r.Faults[name] = *faultsOf(s.latest[name], values)
+			r.Faults[name] = struck(faultsOf(s.latest[name], values), s.baselines[name], false)
 		}
 	}
 	if f := faultsOf(w.lane, w.Values); f != nil {
-		r.Faults["best"] = *f
+		r.Faults["best"] = struck(f, w.Build, true)
 	} else if r.Complete {
-		r.Faults["best"] = r.Faults[r.Baseline]
+		r.Faults["best"] = struck(new(r.Faults[r.Baseline]), s.baselines[r.Baseline], true)
 	}
 }
 
@@ -167,7 +175,7 @@ func (s *study) result(w winner, complete bool) *Result {
 		Front:  []Point{{Metrics: w.Values, Recipe: RecipeFile}},
 		Search: s.ledger.Search, Coverage: s.coverage,
 		Function: s.eval.Timed(), Workloads: w.workloads, Hot: s.setup.Hot,
-		Notes: []string{},
+		Intervals: s.intervals(), Checks: s.checks(), Notes: []string{},
 	}
 	r.Best.Threads, r.Best.Schedule = w.Recipe.Threading().Threads, w.Recipe.Threading().Schedule
 	r.Best.Passes, r.Best.Options = w.Recipe.Count()
@@ -188,6 +196,9 @@ func (s *study) result(w winner, complete bool) *Result {
 	if s.shown.Faulted() {
 		r.Faults = map[string]Faults{}
 		s.addResilience(r, w)
+	}
+	for _, m := range s.shown.Metrics() {
+		r.Shown = append(r.Shown, m.Name)
 	}
 	for _, l := range s.Limits {
 		r.Limits = append(r.Limits, l.Text)

@@ -187,7 +187,7 @@ func (s *study) raceWithBaselines(ctx context.Context, builds []*eval.Build, nam
 	}
 	rivals := map[string]race.Lane{}
 	for name, i := range laneOf {
-		if rivals[name] = lanes[i]; lanes[i].Out != nil {
+		if rivals[name], s.baselines[name].Struck = lanes[i], builds[i].Struck; lanes[i].Out != nil {
 			return nil, nil, fmt.Errorf("the standard build -%s fails when it is linked at other addresses or run again, "+
 				"so candidates cannot be checked\n%s", name, failure.Of(lanes[i].Out).Detail)
 		}
@@ -227,6 +227,7 @@ func (s *study) remeasure(rivals map[string]race.Lane) error {
 	if err := s.bind(known); err != nil {
 		return err
 	}
+	s.noteDoubts(rivals)
 	known.Standing = map[string]standing{}
 	v := verdict{study: s, Claims: 1, rivals: rivals}
 	for name := range s.baselines {

@@ -64,7 +64,10 @@ type study struct {
 	baselines map[string]*eval.Build
 	measured  standards // as this command found them
 	standing  map[string]standing
-	latest    map[string]race.Lane // of each baseline that this command has raced
+	latest    map[string]race.Lane  // of each baseline that this command has raced
+	doubts    map[string][2]float64 // likewise, of a noisy objective
+	samples   []hot.Sample          // of the baseline, if this command took any
+	sampling  time.Duration         // how long that took
 	baseline  string
 	coverage  eval.Coverage
 	search    search.Setup
@@ -81,10 +84,14 @@ type study struct {
 	finalistTime   time.Duration // what it takes to rebuild and check one
 }
 
+func newStudy(config Config, show func(Progress)) *study {
+	return &study{Config: config, show: show, began: time.Now(), delivered: metric.Worst, latest: map[string]race.Lane{}, doubts: map[string][2]float64{}}
+}
+
 // Tune runs a study to its end and writes the output folder. If ctx ends first,
 // the folder holds the best so far and the error is the context's.
 func Tune(ctx context.Context, config Config, show func(Progress)) (result *Result, err error) {
-	s := &study{Config: config, show: show, began: time.Now(), delivered: metric.Worst, latest: map[string]race.Lane{}}
+	s := newStudy(config, show)
 	tc, err := toolchain.Find(ctx, config.LLVM)
 	if err != nil {
 		return nil, err

@@ -10,7 +10,6 @@ import (
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/metric"
-	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/toolchain"
 )
@@ -31,28 +30,14 @@ type Verdict struct {
 // Verify builds a recipe as passtune cc would apply it today, and finds whether it still passes
 // the workloads, keeps to the limits and beats the best standard build. It writes nothing.
 func Verify(ctx context.Context, config Config, tc *toolchain.Toolchain, r recipe.Recipe, show func(Progress)) (v *Verdict, err error) {
-	s := &study{Config: config, show: show, began: time.Now(), latest: map[string]race.Lane{}}
-	s.goal, s.shown, s.NoProfile = metric.Goal{Objective: s.Objective, Limits: s.Limits}, s.Shown(), config.NoProfile || r.Profile == ""
-	s.phase(config.firstPhase())
-	config.Eval.Judged = &r
-	if s.eval, err = eval.Open(ctx, tc, config.Eval); err != nil {
+	config.NoProfile, config.Eval.Judged = config.NoProfile || r.Profile == "", &r
+	s, err := openStandards(ctx, config, tc, show)
+	if err != nil {
 		return nil, err
 	}
 	defer s.eval.Close()
-	s.phase("building the standard levels")
-	if s.baselines, err = s.eval.Baselines(ctx, s.shown, eval.Thorough); err != nil {
+	if r, err = s.eval.Aged(ctx, r); err != nil {
 		return nil, err
-	}
-	for _, step := range []func() error{
-		func() error { return s.eval.Repeats(ctx) },
-		func() error { return s.addProfiled(ctx, false) },
-		func() error { return s.rankBaselines(ctx) },
-		func() error { return s.bind(s.standards()) },
-		func() (err error) { r, err = s.eval.Aged(ctx, r); return err },
-	} {
-		if err := step(); err != nil {
-			return nil, err
-		}
 	}
 	s.phase("building the recipe")
 	v = &Verdict{Objective: s.Objective.String(), Validated: !s.Eval.NoRun}
@@ -89,4 +74,28 @@ func (s *study) judge(ctx context.Context, b *eval.Build, v *Verdict) error {
 			s.baseline, name, s.Objective.Format(b.Values[name]), s.Objective.Format(s.baselines[s.baseline].Values[name]))
 	}
 	return nil
+}
+
+// openStandards returns a study without a folder, once it knows the best standard build. The caller must Close its evaluator.
+func openStandards(ctx context.Context, config Config, tc *toolchain.Toolchain, show func(Progress)) (s *study, err error) {
+	s = newStudy(config, show)
+	s.goal, s.shown = metric.Goal{Objective: s.Objective, Limits: s.Limits}, s.Shown()
+	s.phase(config.firstPhase())
+	if s.eval, err = eval.Open(ctx, tc, config.Eval); err != nil {
+		return nil, err
+	}
+	s.phase("building the standard levels")
+	for _, step := range []func() error{
+		func() (err error) { s.baselines, err = s.eval.Baselines(ctx, s.shown, eval.Thorough); return err },
+		func() error { return s.eval.Repeats(ctx) },
+		func() error { return s.addProfiled(ctx, false) },
+		func() error { return s.rankBaselines(ctx) },
+		func() error { return s.bind(s.standards()) },
+	} {
+		if err := step(); err != nil {
+			s.eval.Close()
+			return nil, err
+		}
+	}
+	return s, nil
 }
