@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ type Reproducer struct {
 	command command // it ends in its input, -o and its output
 	limits  Limits
 	input   []byte // as bitcode
-	Class   failure.Class
+	first   *failure.Failure
 }
 
 // Reproduce runs r's stock commands one by one, and returns the first that fails, or nil.
@@ -66,7 +67,8 @@ func (b *Builder) reproduceUnit(ctx context.Context, u unit) (*Reproducer, error
 			err = b.runAll(ctx, []command{c}, limits)
 		}
 		if f := failure.Of(err); f != nil && input != nil {
-			return &Reproducer{b, c, limits, input, f.Class}, nil
+			c.args = slices.DeleteFunc(c.args, func(arg string) bool { return arg == "-discard-value-names" }) // with it opt reads no text
+			return &Reproducer{b, c, limits, input, f}, nil
 		}
 	}
 	return nil, err
@@ -93,15 +95,21 @@ func (p *Reproducer) Extract(ctx context.Context, functions []string) ([]byte, e
 	return proc.Tool{Args: append(args, "-S", "-o", "-", "-"), Stdin: p.input}.Run(ctx)
 }
 
-// Try runs the command on some text, and returns how it fails, if it does.
+// incidental is what differs between two reports of one bug: paths and numbers.
+var incidental = regexp.MustCompile(`\S*/\S*|<stdin>\S*|\d+`)
+
+// Try runs the command on some text, and returns its failure if that is the same as at first.
 func (p *Reproducer) Try(ctx context.Context, text []byte) (*failure.Failure, error) {
 	c := p.command
 	c.args = p.args("-", os.DevNull)
 	_, err := p.b.run(ctx, c, text, p.limits)
-	if f := failure.Of(err); f != nil {
-		return f, nil
+	f := failure.Of(err)
+	if f == nil {
+		return nil, err
+	} else if incidental.ReplaceAllString(f.Error(), "") != incidental.ReplaceAllString(p.first.Error(), "") {
+		return nil, nil
 	}
-	return nil, err
+	return f, nil
 }
 
 func (p *Reproducer) args(input, output string) []string {

@@ -29,7 +29,7 @@ func rowsPlot(axis string, names []string) (*plot.Plot, vg.Length) {
 	}
 	slices.Reverse(names)
 	p.NominalY(names...)
-	p.Y.Padding = 2
+	p.Y.Padding = 5
 	return p, vg.Length(rowHeight*len(names) + 46)
 }
 

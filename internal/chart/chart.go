@@ -5,8 +5,11 @@ package chart
 import (
 	"bytes"
 	"cmp"
+	"fmt"
+	"html"
 	"image/color"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -38,15 +41,29 @@ var palette = []color.Color{
 
 var muted = color.RGBA{0x96, 0x9C, 0xA5, 0xFF}
 
+var letters = font.Font{Typeface: "Liberation", Variant: "Sans", Size: fontSize}
+
 func lettered(styles ...*text.Style) {
 	for _, s := range styles {
-		s.Font = font.Font{Typeface: "Liberation", Variant: "Sans", Size: fontSize}
+		s.Font = letters
 	}
+}
+
+// ticks are the usual ones, without zeros after the point.
+func ticks(low, high float64) []plot.Tick {
+	all := plot.DefaultTicks{}.Ticks(low, high)
+	for i, t := range all {
+		if !t.IsMinor() {
+			all[i].Label = strconv.FormatFloat(t.Value, 'g', 7, 64)
+		}
+	}
+	return all
 }
 
 func newPlot(x, y string) *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor, p.X.Label.Text, p.Y.Label.Text = nil, label(x, 70), label(y, 46)
+	p.X.Tick.Marker, p.Y.Tick.Marker = plot.TickerFunc(ticks), plot.TickerFunc(ticks)
 	p.X.Label.Padding, p.Y.Label.Padding = 4, 4
 	lettered(&p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label)
 	return p
@@ -54,16 +71,16 @@ func newPlot(x, y string) *plot.Plot {
 
 // label returns users' text as one line of at most so many letters, all of which XML allows.
 func label(s string, most int) string {
-	letters := []rune(strings.Map(func(r rune) rune {
+	runes := []rune(strings.Map(func(r rune) rune {
 		if !unicode.IsPrint(r) {
 			return ' '
 		}
 		return r
 	}, s))
-	if len(letters) > most {
-		return string(letters[:most/2]) + "…" + string(letters[len(letters)-most/2+1:])
+	if len(runes) > most {
+		return string(runes[:most/2]) + "…" + string(runes[len(runes)-most/2+1:])
 	}
-	return string(letters)
+	return string(runes)
 }
 
 func labels(at plotter.XYs, texts []string, align text.XAlignment) (*plotter.Labels, error) {
@@ -81,7 +98,17 @@ type key struct {
 	shape plot.Thumbnailer
 }
 
-var styleAttribute = regexp.MustCompile(`style="[^"]*"`)
+var (
+	styleAttribute = regexp.MustCompile(`style="[^"]*"`)
+	textEnd        = regexp.MustCompile(`>[^<>]+</text>`)
+)
+
+// fitted gives the end of a text element the width that it was laid out with, which another font would not keep to.
+func fitted(end []byte) []byte {
+	face := font.DefaultCache.Lookup(letters, fontSize)
+	content := html.UnescapeString(string(end[1 : len(end)-len("</text>")]))
+	return fmt.Appendf(nil, ` textLength="%.1f" lengthAdjust="spacingAndGlyphs"%s`, face.Width(content).Points(), end)
+}
 
 // render draws a plot of some height, with a legend of two columns below it.
 func render(p *plot.Plot, height vg.Length, keys []key) (SVG, error) {
@@ -105,7 +132,7 @@ func render(p *plot.Plot, height vg.Length, keys []key) (SVG, error) {
 	_, svg, _ := bytes.Cut(out.Bytes(), []byte("<svg "))
 	inherit := strings.NewReplacer("#000000", "currentColor", "font-family:Liberation Sans", "font-family:Liberation Sans,Arial,Helvetica,sans-serif")
 	svg = styleAttribute.ReplaceAllFunc(svg, func(style []byte) []byte { return []byte(inherit.Replace(string(style))) })
-	return append([]byte(`<svg fill="currentColor" `), svg...), err
+	return append([]byte(`<svg fill="currentColor" `), textEnd.ReplaceAllFunc(svg, fitted)...), err
 }
 
 // Style is how a series is drawn.

@@ -33,7 +33,8 @@ func (e *Evaluator) Code(ctx context.Context, r recipe.Recipe) (Code, error) {
 
 var (
 	// A relocation stands on a line of its own, after its instruction.
-	relocation = regexp.MustCompile(`(?m)(?:[ \t]+[#@;] [^\n]*)?\n\s+[0-9a-f]+:\s+R_\w+\s+(\S+?)(?:-0x4)?$`)
+	relocation = regexp.MustCompile(`(?m)(?:\s<L\d+>)?(?:[ \t]+[#@;] [^\n]*)?\n\s+(?:[0-9a-f]+:\s+)?R_\w+\s+(\S+?)(?:-0x4)?$`)
+	label      = regexp.MustCompile(`(?m)^(<L\d+>):\n`)
 	ownAddress = regexp.MustCompile(`(?m)\s(?:0x)?[0-9a-f]+ <[^<>\n]*\+0x[0-9a-f]+>`)
 )
 
@@ -65,6 +66,11 @@ func (c Code) Listing(ctx context.Context, symbol string) ([]string, error) {
 	text, err := proc.Tool{Args: append(args, "--reloc", "--no-show-raw-insn", path)}.Run(ctx)
 	_, body, _ := strings.Cut(string(text), ">:\n")
 	body = ownAddress.ReplaceAllString(relocation.ReplaceAllString(body, " → $1"), "")
+	used := map[string]int{} // a call seems to go to the next instruction, until it is relocated
+	for word := range strings.FieldsSeq(body) {
+		used[word]++
+	}
+	body = label.ReplaceAllStringFunc(body, func(line string) string { return strings.Repeat(line, min(1, used[strings.TrimSuffix(line, ":\n")])) })
 	var lines []string
 	for line := range strings.Lines(body) {
 		if words := strings.Fields(line); len(words) == 1 && strings.HasSuffix(words[0], ":") {

@@ -136,6 +136,11 @@ func (s Subject) isolate(ctx context.Context, d *Reduction, fails func(recipe.Re
 	if d.Command = crash.Command(); err == nil {
 		d.text, err = crash.Extract(ctx, nil)
 	}
+	defer func() {
+		if len(d.Functions) == len(names) && len(names) > 1 {
+			d.Functions = []string{}
+		}
+	}()
 	d.Functions = shrink(names, func(some []string) bool {
 		if len(some) == 0 || err != nil {
 			return false
@@ -146,7 +151,7 @@ func (s Subject) isolate(ctx context.Context, d *Reduction, fails func(recipe.Re
 			return false
 		}
 		var f *failure.Failure
-		if f, err = crash.Try(ctx, text); f == nil || f.Class != crash.Class {
+		if f, err = crash.Try(ctx, text); f == nil {
 			return false
 		}
 		d.text, d.Detail = text, f.Detail

@@ -56,18 +56,28 @@ func Effects(heading, change string, effects []explain.Effect) *Table {
 
 // Rest sums up the effects that are not telling, or is "".
 func Rest(effects []explain.Effect) string {
-	var same, unclear int
+	var tried, same, unclear int
 	for _, e := range effects {
+		if e.Status != eval.Unmeasured {
+			tried++
+		}
 		if e.Same {
 			same++
 		} else if e.Status == eval.OK && e.Sure() == 0 {
 			unclear++
 		}
 	}
-	if same+unclear == 0 {
+	var clauses []string
+	if same > 0 {
+		clauses = append(clauses, fmt.Sprint("the code stays the same for ", same))
+	}
+	if unclear > 0 {
+		clauses = append(clauses, fmt.Sprint("it changes with no clear effect for ", unclear))
+	}
+	if len(clauses) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Of all %d, %d leave the code as it is, and %d change it with no clear effect.", len(effects), same, unclear)
+	return fmt.Sprintf("Of the %d tried, %s.", tried, strings.Join(clauses, ", and "))
 }
 
 // Shuffled sums up the permutations.
@@ -86,7 +96,7 @@ func Shuffled(x *explain.Result) string {
 	case len(ratios) == 0:
 		return fmt.Sprintf("No random order of the same passes was measured; %d failed.", failed)
 	}
-	return fmt.Sprintf("In %s of the same passes, %s changes by %s to %s, with a median of %s; %d are not clearly worse, and %d more failed.",
+	return fmt.Sprintf("In %s of the same passes, %s changes by %s to %s, with a median of %s. Not clearly worse: %d. Failed: %d.",
 		Count(len(ratios), "random order", "random orders"), strings.TrimPrefix(x.Objective, "max:"),
 		Change(ratios[0], 1), Change(ratios[len(ratios)-1], 1), Change(ratios[len(ratios)/2], 1), good, failed)
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"path/filepath"
 	"strconv"
 
 	"github.com/passtune/passtune/internal/campaign"
@@ -54,6 +55,9 @@ func (p *Part) places(heading, file string, places []campaign.Place) {
 	for _, at := range places {
 		if name := cut(SourceLine(at.File, at.Line, at.Function), 300); at.SDCs > 0 {
 			table.add(name, strconv.Itoa(at.SDCs), strconv.Itoa(at.Faults), Percent(at.SDC.Rate), Percent(at.SDC.Low)+" to "+Percent(at.SDC.High))
+			if at.Line > 0 {
+				name = fmt.Sprint(filepath.Base(at.File), ":", at.Line)
+			}
 			bars = append(bars, chart.Bar{Label: name, Value: float64(at.SDCs), Text: strconv.Itoa(at.SDCs), Strong: true})
 		}
 	}

@@ -93,7 +93,11 @@ func (r *Report) Markdown() string {
 				if i == 0 {
 					fmt.Fprintf(&out, "### %s\n\n", plain(s.Heading))
 				}
-				out.WriteString(s.Blocks[i].markdown())
+				b := s.Blocks[i]
+				if i > 0 && s.Blocks[i-1].Chart != nil { // it stands in for the chart, so it is not folded
+					b.Name = ""
+				}
+				out.WriteString(b.markdown())
 			}
 		}
 	}
