@@ -51,7 +51,7 @@ linters:
           deny:
             - { pkg: github.com/passtune/passtune/internal/llvm$, desc: only a worker process may load libLLVM }
         through-eval:
-          files: ["**/internal/{campaign,cli,compare,doctor,enumerate,environment,learn,store,study}/*.go"]
+          files: ["**/internal/{campaign,cli,compare,doctor,enumerate,environment,explain,learn,report,store,study}/*.go"]
           deny:
             - { pkg: github.com/passtune/passtune/internal/target, desc: linking goes through eval }
         processes:

@@ -133,7 +133,7 @@ func (diverging) Colors() (colors []color.Color) {
 
 // Heat draws a change in per cent for each row and column, or NaN where there is none. Columns go by number.
 func Heat(axis string, rows, columns []string, change func(row, column int) float64, written func(row, column int) string) (SVG, error) {
-	const mostWritten = 7 // columns
+	const mostWritten = 10 // columns
 	p, height := rowsPlot(axis, rows)
 	p.NominalX(columns...)
 	var at plotter.XYs

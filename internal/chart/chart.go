@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"html"
 	"image/color"
+	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -159,6 +161,7 @@ type Series struct {
 func Curves(x, y string, top float64, all ...Series) (SVG, error) {
 	p := newPlot(x, y)
 	var keys []key
+	var named Series
 	coloured := 0
 	for _, s := range all {
 		if len(s.Points) == 0 {
@@ -187,16 +190,33 @@ func Curves(x, y string, top float64, all ...Series) (SVG, error) {
 			keys = append(keys, key{s.Name, line})
 		}
 		if len(s.Labels) > 0 {
-			names, err := labels(s.Points, s.Labels, text.XLeft)
-			if err != nil {
-				return nil, err
-			}
-			names.Offset.X = 5
-			p.Add(names)
+			named.Points, named.Labels = append(named.Points, s.Points...), append(named.Labels, s.Labels...)
 		}
+	}
+	if len(named.Labels) > 0 {
+		names, err := labels(named.Points, apart(p, named), text.XLeft)
+		if err != nil {
+			return nil, err
+		}
+		names.Offset.X = 5
+		p.Add(names)
 	}
 	p.Y.Max = min(p.Y.Max, cmp.Or(top, p.Y.Max))
 	room := (p.Y.Max - p.Y.Min) / 30
 	p.Y.Min, p.Y.Max = p.Y.Min-room, p.Y.Max+room
 	return render(p, 235, keys)
+}
+
+// apart returns a series' labels without those that would cover an earlier one.
+func apart(p *plot.Plot, s Series) []string {
+	const across, down = 0.2, 0.055 // about the shares of the plot that a label takes
+	texts := slices.Clone(s.Labels)
+	for i, a := range s.Points {
+		for j, b := range s.Points[:i] {
+			if texts[j] != "" && math.Abs(a.X-b.X) <= across*(p.X.Max-p.X.Min) && math.Abs(a.Y-b.Y) <= down*(p.Y.Max-p.Y.Min) {
+				texts[i] = ""
+			}
+		}
+	}
+	return texts
 }

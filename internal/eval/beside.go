@@ -68,10 +68,19 @@ func (e *Evaluator) Ready(ctx context.Context, recipes ...recipe.Recipe) error {
 func (e *Evaluator) Beside(ctx context.Context, m metric.Metric, reference recipe.Recipe, recipes []recipe.Recipe, deadline time.Time, byWorkload bool) ([]Trial, error) {
 	recipes = slices.Concat([]recipe.Recipe{reference}, recipes)
 	trials := slices.Repeat([]Trial{{Status: Unmeasured}}, len(recipes))
+	// No work starts after the deadline. What is under way then gets a little longer.
+	limited, cancel := context.WithDeadline(ctx, deadline.Add(max(time.Second, time.Until(deadline)/4)))
+	defer cancel()
+	var err error
 	if m.Exact {
-		return trials, e.exactTrials(ctx, m, recipes, trials, deadline)
+		err = e.exactTrials(limited, m, recipes, trials, deadline)
+	} else {
+		err = (&races{Evaluator: e, m: m, recipes: recipes, trials: trials, deadline: deadline, byWorkload: byWorkload}).run(limited)
 	}
-	return trials, (&races{Evaluator: e, m: m, recipes: recipes, trials: trials, deadline: deadline, byWorkload: byWorkload}).run(ctx)
+	if limited.Err() != nil {
+		err = ctx.Err()
+	}
+	return trials, err
 }
 
 func (e *Evaluator) exactTrials(ctx context.Context, m metric.Metric, recipes []recipe.Recipe, trials []Trial, deadline time.Time) error {
@@ -120,15 +129,20 @@ type races struct {
 	seen   map[memo.Key]int
 }
 
-// A race has so many builds beside the reference.
-const lanesBeside = 5
+// lanes returns how many builds the next race has beside the reference. Some may be far slower than that.
+func (r *races) lanes() int {
+	const most, slower = 5, 3
+	return int(max(1, min(most, time.Until(r.deadline)/max(1, slower*Cycle*r.SampleTime(workload.Measured)))))
+}
 
 func (r *races) run(ctx context.Context) error {
 	r.builds, r.twins, r.seen = make([]*Build, len(r.recipes)), make([]int, len(r.recipes)), map[memo.Key]int{}
 	defer func() {
-		for _, b := range r.builds {
+		for i, b := range r.builds {
 			if b != nil {
 				b.Remove()
+			} else if r.trials[i].Status == "" {
+				r.trials[i] = r.trials[r.twins[i]]
 			}
 		}
 	}()
@@ -138,7 +152,7 @@ func (r *races) run(ctx context.Context) error {
 		if next > 0 && last > 0 && time.Until(r.deadline) < last/2 {
 			break
 		}
-		if end := min(len(r.recipes), next+2*r.config.Jobs); len(waiting) < lanesBeside && next < end {
+		if end := min(len(r.recipes), next+2*r.config.Jobs); len(waiting) < r.lanes() && next < end {
 			fresh, err := r.build(ctx, next, end)
 			if next, waiting = end, append(waiting, fresh...); err != nil {
 				return err
@@ -146,18 +160,13 @@ func (r *races) run(ctx context.Context) error {
 				continue
 			}
 		}
-		began, some := time.Now(), waiting[:min(len(waiting), lanesBeside)]
+		began, some := time.Now(), waiting[:min(len(waiting), r.lanes())]
 		// What is left of the time is shared as if the recipes to come were as distinct as those so far.
 		left := len(waiting) + (len(r.recipes)-next)*len(r.seen)/next
 		if err := r.race(ctx, some, time.Until(r.deadline)*time.Duration(len(some))/time.Duration(max(1, left))); err != nil {
 			return err
 		}
 		waiting, last = waiting[len(some):], time.Since(began)
-	}
-	for i, twin := range r.twins {
-		if r.builds[i] == nil && r.trials[i].Status == "" {
-			r.trials[i] = r.trials[twin]
-		}
 	}
 	return nil
 }

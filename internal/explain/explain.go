@@ -73,8 +73,11 @@ func Winner(ctx context.Context, s Subject, budget time.Duration, permutations i
 	if err != nil {
 		return nil, err
 	}
-	const usual, buildsIn = 11 * time.Second, 8
-	end := began.Add(cmp.Or(budget, max(usual, buildsIn*time.Since(began))))
+	const usual, slow, setUps = 11 * time.Second, 4 * time.Second, 8
+	if took := time.Since(began); budget == 0 && took > slow {
+		budget = setUps * took
+	}
+	end := began.Add(cmp.Or(budget, usual))
 	measure := func(what string, reference recipe.Recipe, variants []recipe.Variant, share float64) (effects []Effect, base float64) {
 		if effects = []Effect{}; err != nil || len(variants) == 0 {
 			return effects, 0
@@ -98,7 +101,7 @@ func Winner(ctx context.Context, s Subject, budget time.Duration, permutations i
 		r.Notes = append(r.Notes, fmt.Sprintf("the winner now has %s where the study had %s, so the sources or the compiler have changed", s.Objective.Format(r.Winner), s.Objective.Format(recorded)))
 	}
 	if !s.Best.Improved {
-		r.Notes = append(r.Notes, fmt.Sprintf("the study found no gain, so this explains -%s", s.Baseline))
+		r.Notes = append(r.Notes, fmt.Sprintf("the study found no gain, so this explains -%s", s.Winner.StandardName()))
 	}
 	return r, err
 }

@@ -13,8 +13,8 @@ type Variant struct {
 	Recipe      Recipe
 }
 
-// Omissions returns r without each thing that it holds: first the settings, then the passes that only
-// some functions get, and then the others.
+// Omissions returns r without each thing that it holds: first the passes that no level has, then the settings,
+// the passes that only some functions get, and the others.
 func (r Recipe) Omissions() (all []Variant) {
 	if r.Link == Merge {
 		separate := r
@@ -40,20 +40,22 @@ func (r Recipe) Omissions() (all []Variant) {
 			}
 		}
 	}
-	var passes [2][]Variant
+	var passes [3][]Variant
 	for i, part := range r.Parts() {
 		v := Variant{part.Text, part.Place, r.Without(func(j int) bool { return j == i })}
 		switch {
 		case v.Recipe.Check() != nil || part.RarelyActive() || (Pass{Name: part.Name}).isBookkeeping():
 		case part.Option:
 			all = append(all, v)
-		case part.Chosen:
+		case isExperimentalPass(Pass{Name: part.Name}):
 			passes[0] = append(passes[0], v)
-		default:
+		case part.Chosen:
 			passes[1] = append(passes[1], v)
+		default:
+			passes[2] = append(passes[2], v)
 		}
 	}
-	return slices.Concat(all, passes[0], passes[1])
+	return slices.Concat(passes[0], all, passes[1], passes[2])
 }
 
 // placeOf names a stage, or without one its unit.

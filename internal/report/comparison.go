@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/passtune/passtune/internal/chart"
 	"github.com/passtune/passtune/internal/compare"
@@ -135,7 +134,7 @@ func (r *Report) transfer(t *compare.Transfer) {
 		},
 		func(i, j int) string {
 			if cell := t.Columns[j].Cells[i]; cell.Status == eval.OK {
-				return strings.Replace(Outcome(cell), "same code", "0.0%", 1)
+				return fmt.Sprintf("%+.0f", 100*(cell.Ratio-1))
 			}
 			return "×"
 		}))

@@ -124,7 +124,7 @@ func (t *tuning) levels() {
 	s.chart("levels")(chart.Bars(label, bars))
 	s.table(Builds(t.Result), "")
 	if t.Best.Interval != nil {
-		s.text("Intervals are 95%% ones beside -%s, from runs taken in turns over several link layouts. A build that was far behind got too few runs for one.", t.Baseline)
+		s.text("Intervals are 95%% ones beside -%s, from runs taken in turns over several link layouts. The closest builds are raced, as far as the budget allows; the others have only a run or two.", t.Baseline)
 		s.table(against, "")
 	} else if t.Best.Improved && t.objective.Exact {
 		s.text("%s is exact, so it has no interval.", name)

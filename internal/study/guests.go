@@ -48,7 +48,10 @@ func Host(ctx context.Context, config Config, guests []Guest, each time.Duration
 	}
 	h := &Hosted{
 		Baseline: s.baseline, LLVM: tc.Version, Target: s.eval.Program.Machine.Triple, Trials: make([]eval.Trial, len(guests)),
-		Workloads: append(s.eval.Workloads(workload.Measured), s.eval.Workloads(workload.Holdout)...),
+		Workloads: s.eval.Workloads(workload.Measured),
+	}
+	for _, command := range s.eval.Workloads(workload.Holdout) {
+		h.Workloads = append(h.Workloads, command+" (hold-out)")
 	}
 	var recipes []recipe.Recipe
 	var numbers []int
@@ -61,9 +64,9 @@ func Host(ctx context.Context, config Config, guests []Guest, each time.Duration
 		}
 	}
 	s.phase("measuring the recipes")
-	deadline := time.Now().Add(eval.Forever)
+	deadline := time.Now().Add(eval.Forever / 2)
 	if !s.Objective.Exact {
-		deadline = time.Now().Add(max(each, 4*s.laneTime()) * time.Duration(len(recipes)+1))
+		deadline = time.Now().Add(max(each, 6*s.laneTime()) * time.Duration(len(recipes)+1))
 	}
 	trials, err := s.eval.Beside(ctx, s.Objective.Metric, s.baselines[s.baseline].Recipe, recipes, deadline, true)
 	for j, i := range numbers {
