@@ -96,10 +96,14 @@ var suites = []struct {
 	{"policy", (*bench).policy},
 	{"steps", (*bench).steps},
 	{"report", (*bench).report},
+	{"cluster", (*bench).cluster},
 	{"gpu", (*bench).gpu}, // only when asked for
 }
 
 func main() {
+	if serveIdly() {
+		return
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx)
 	stop()
@@ -115,7 +119,7 @@ func run(ctx context.Context) (err error) {
 	out := flag.String("out", "bench-out", "where results are kept; a run on the same executable resumes")
 	llvm := flag.String("llvm", "", "the LLVM to use (default the newest)")
 	only := flag.String("only", "", "the programs to run, with commas; dev for all that are not set aside")
-	chosen := flag.String("suites", "size,kernels,time,placebo,faults,resilience,engine,memory,enumerate,strategies,large,scaling,project,gcc,firmware,learned,policy,steps,report", "the suites to run")
+	chosen := flag.String("suites", "size,kernels,time,placebo,faults,resilience,engine,memory,enumerate,strategies,large,scaling,project,gcc,firmware,learned,policy,steps,report,cluster", "the suites to run")
 	quick := flag.Bool("quick", false, "a quarter of the budget, fewer programs for speed, shorter streams and a one-minute memory study")
 	flag.IntVar(&b.seed, "seed", 1, "the seed of the studies and the streams")
 	flag.Parse()

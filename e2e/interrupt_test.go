@@ -29,12 +29,20 @@ type project struct {
 func eachProject(t *testing.T, test func(project)) {
 	llvmtest.Each(t, func(t *testing.T, tc *toolchain.Toolchain) {
 		t.Parallel()
-		p := project{t, t.TempDir(), t.TempDir(), tc}
-		if err := os.CopyFS(p.dir, os.DirFS("testdata/programs")); err != nil {
-			t.Fatal(err)
-		}
-		test(p)
+		test(newProject(t, tc))
 	})
+}
+
+func newProject(t *testing.T, tc *toolchain.Toolchain) project {
+	p := project{t, t.TempDir(), t.TempDir(), tc}
+	p.check(os.CopyFS(p.dir, os.DirFS("testdata/programs")))
+	return p
+}
+
+func (p project) check(err error) {
+	if p.Helper(); err != nil {
+		p.Fatal(err)
+	}
 }
 
 func (p project) tune(args ...string) *exec.Cmd {
@@ -45,9 +53,7 @@ func (p project) tune(args ...string) *exec.Cmd {
 }
 
 func (p project) start(cmd *exec.Cmd) *exec.Cmd {
-	if err := cmd.Start(); err != nil {
-		p.Fatal(err)
-	}
+	p.check(cmd.Start())
 	return cmd
 }
 

@@ -37,6 +37,12 @@ const (
 	stockOnly             // with opt and clang
 )
 
+// Verdict returns what CheckEngine has found, for Adopt.
+func (b *Builder) Verdict() int { return int(b.mode) }
+
+// Adopt stands in for CheckEngine, where the same LLVM has had that on the same program.
+func (b *Builder) Adopt(verdict int) { b.mode = mode(verdict) }
+
 // Engine builds r, doing only the work that no earlier recipe has done. Its
 // objects rank candidates; what is delivered comes from Stock. Every unit of r
 // must have stages.

@@ -48,13 +48,24 @@ func Run(ctx context.Context, e *eval.Evaluator, c Config, progress *Progress) (
 	if err != nil {
 		return nil, err
 	}
+	identity, err := e.Identify(subject)
+	if err != nil {
+		return nil, err
+	}
+	earlier, err := openJournal(c.Out, identity)
+	if err != nil {
+		return nil, err
+	}
+	defer earlier.close()
 	began, sum := time.Now(), fault.NewTally()
 	for err == nil && sum.Faults < c.planned(sum) {
 		first, some := sum.Faults == 0, e.Campaign(sum.Faults+1, c.planned(sum))
 		progress.Planned.Store(int64(some.To))
 		progress.Done.Store(int64(sum.Faults))
 		some.Done = func() { progress.Done.Add(1) }
-		err = subject.Inject(ctx, some, func(r fault.Record) error {
+		err = earlier.inject(some, func(rest fault.Campaign, emit func(fault.Record) error) error {
+			return e.Inject(ctx, c.Recipe, subject, rest, emit)
+		}, func(r fault.Record) error {
 			sum.Add(r)
 			return record.add(r)
 		})
@@ -73,7 +84,12 @@ func Run(ctx context.Context, e *eval.Evaluator, c Config, progress *Progress) (
 		r.Notes = append(r.Notes, fmt.Sprintf("the faults ended with a margin of %s, short of --margin", metric.SDC.Format(half)))
 	}
 	maps.Copy(values, metric.OfFaults(r.SDC.Rate, values))
-	return r, errors.Join(err, record.keep(r))
+	if earlier.replayed > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("%d of the faults are from a command that did not end, and the seconds are without them", earlier.replayed))
+	}
+	err = errors.Join(err, record.keep(r))
+	earlier.obsolete = err == nil
+	return r, err
 }
 
 // planned returns how many faults there should be before the next look at the interval.

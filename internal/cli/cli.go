@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/passtune/passtune/internal/cluster"
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/launch"
 	"github.com/passtune/passtune/internal/output"
@@ -43,7 +44,7 @@ func failed(err error) error {
 
 // Main runs passtune and returns its exit status.
 func Main(args []string) int {
-	if eval.ServeHelper() {
+	if eval.ServeHelper() || cluster.ServeGuest(openGuest) {
 		return exitDone
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -57,7 +58,7 @@ func Main(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(tuneCommand(), ccCommand(), verifyCommand(), measureCommand(), injectCommand(), enumerateCommand(), explainCommand(), reportCommand(), compareCommand(), graphCommand(), learnCommand(), featuresCommand(), envCommand(), doctorCommand(), executeCommand())
+	root.AddCommand(tuneCommand(), ccCommand(), verifyCommand(), measureCommand(), injectCommand(), enumerateCommand(), explainCommand(), reportCommand(), compareCommand(), graphCommand(), learnCommand(), featuresCommand(), envCommand(), workerCommand(), doctorCommand(), executeCommand())
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
 			return fmt.Errorf("%w; flags for clang go last, after --", err)

@@ -39,6 +39,7 @@ func (c *compareFlags) register(cmd *cobra.Command) {
 	f.StringArrayVar(&c.alsoLLVM, "also-llvm", nil, "try the recipes with this LLVM `version` too (repeatable)")
 	f.StringArrayVar(&c.alsoTargets, "also-target", nil, "try the recipes on the target with this `name` too (repeatable)")
 	c.registerStudy(cmd)
+	c.cluster.register(cmd)
 	f.Lookup("budget").Usage = "the `time` for each study (default 60s, or none with --evaluations)"
 }
 
@@ -67,6 +68,11 @@ func (c *compareFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	leave, err := c.cluster.join(cmd.Context(), evalsOf(config.Programs)...)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	status, show := newStudies("study")
 	result, err := compare.Run(cmd.Context(), config, show)
 	status.close()

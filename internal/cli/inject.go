@@ -26,6 +26,7 @@ import (
 type injectFlags struct {
 	programFlags
 	subjectFlags
+	cluster     clusterFlags
 	margin, out string
 	replay      int
 }
@@ -47,6 +48,7 @@ func injectCommand() *cobra.Command {
 	f.IntVar(&i.replay, "replay", 0, "run only the fault with this `id` again, and show what it does")
 	f.StringVar(&i.out, "out", "passtune-faults", "the `folder` for "+campaign.RecordFile+" and "+campaign.ResultFile)
 	i.programFlags.register(cmd)
+	i.cluster.register(cmd)
 	f.Lookup("faults").Usage = "the `number` of faults (default 1000); with --margin, the most"
 	f.Lookup("function").Usage = "inject into, and time, only the function with this `name` and what it calls"
 	for _, name := range []string{"objective", "no-run", "holdout", "screen"} { // they may stand in the file, for tune
@@ -67,6 +69,14 @@ func (i *injectFlags) run(cmd *cobra.Command, args []string) error {
 		return errors.New("say which build to inject into, with one --pipeline (such as O2) or one --recipe")
 	}
 	ctx := cmd.Context()
+	if i.replay == 0 {
+		leave, err := i.cluster.join(ctx, &i.config)
+		if err != nil {
+			return err
+		}
+		defer leave()
+		cmd.Annotations = map[string]string{onInterrupt: "; the same command resumes the campaign"}
+	}
 	e, recipes, err := i.open(ctx, subjects)
 	if err != nil {
 		return err

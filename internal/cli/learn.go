@@ -43,6 +43,7 @@ func (l *learnFlags) register(cmd *cobra.Command) {
 	f.IntVar(&l.training.Episodes, "episodes", 15_000, "the `number` of episodes to train a policy for")
 	f.Float64Var(&l.training.Discount, "discount", agent.DefaultDiscount, "the `share` of a reward that is left one step earlier")
 	l.registerStudy(cmd)
+	l.cluster.register(cmd)
 	f.Lookup("budget").Usage = "the `time` for each program's study (default 20s); size goes by --evaluations"
 	f.Lookup("evaluations").Usage = "the `number` of candidates for each program alone (default 60 for size)"
 	out := f.Lookup("out")
@@ -79,6 +80,14 @@ func (l *learnFlags) run(cmd *cobra.Command, args []string) error {
 		if err != nil {
 			return err
 		}
+	}
+	leave, err := l.cluster.join(cmd.Context(), evalsOf(config.Programs)...)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	if config.Searches = config.Jobs; l.cluster.isUsed() {
+		config.Searches = l.study.Window
 	}
 	var status *status
 	status, config.Show = newState(10 * time.Second)

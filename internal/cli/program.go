@@ -85,6 +85,13 @@ func registerLLVM(cmd *cobra.Command, choice *string) {
 // maxJobs is far above any machine's cores; each job is two processes.
 const maxJobs = 1024
 
+func checkJobs(jobs int) error {
+	if jobs < 1 || jobs > maxJobs {
+		return fmt.Errorf("--jobs must be from 1 to %d", maxJobs)
+	}
+	return nil
+}
+
 // A billion faults leave a rate 0.003% in doubt.
 const defaultFaults, maxFaults = 1000, 1_000_000_000
 
@@ -106,14 +113,15 @@ func (p *programFlags) complete(cmd *cobra.Command, args []string) (_ []metric.O
 		spec.Files = file.files
 	}
 	p.invocation = study.Invocation{Flags: programLine(cmd), Files: spec.Files, Clang: spec.Flags}
+	p.config.Line = withArguments(slices.DeleteFunc(slices.Clone(p.invocation.Flags), func(flag string) bool { return strings.HasPrefix(flag, "--no-profile") }), spec.Files, spec.Flags)
 	w := &p.config.Workloads
 	switch {
 	case len(spec.Files) == 0 && spec.Build == "":
 		return nil, fmt.Errorf("name the C, C++, .ll or .bc files, here or as files = [...] in %s; or give your build with --build", configFile)
 	case p.compiler != "clang" && !toolchain.ByFlags(p.compiler):
 		return nil, fmt.Errorf("--compiler %s: use clang, a GCC such as gcc, or FILE.star; --llvm chooses among clangs", p.compiler)
-	case p.config.Jobs < 1 || p.config.Jobs > maxJobs:
-		return nil, fmt.Errorf("--jobs must be from 1 to %d", maxJobs)
+	case checkJobs(p.config.Jobs) != nil:
+		return nil, checkJobs(p.config.Jobs)
 	case cmd.Flags().Changed("faults") && (p.faults.Count < 1 || p.faults.Count > maxFaults):
 		return nil, fmt.Errorf("--faults must be from 1 to %d", maxFaults)
 	case p.config.NoRun && len(w.Runs)+len(w.Screens)+len(w.Holdouts) > 0:

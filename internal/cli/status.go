@@ -22,7 +22,7 @@ type status struct {
 
 func newStatus(to *os.File, interval time.Duration, line func() string) *status {
 	s := &status{to: to, line: line, stop: make(chan struct{})}
-	if s.live = term.IsTerminal(int(to.Fd())) && os.Getenv("TERM") != "dumb"; s.live {
+	if s.live = isLive(to); s.live {
 		interval = 250 * time.Millisecond
 	}
 	s.ticker.Go(func() {
@@ -41,6 +41,16 @@ func newStatus(to *os.File, interval time.Duration, line func() string) *status 
 }
 
 const clearLine = "\r\x1b[K"
+
+func isLive(to *os.File) bool { return term.IsTerminal(int(to.Fd())) && os.Getenv("TERM") != "dumb" }
+
+// say prints news, in place of any live line.
+func say(news string) {
+	if isLive(os.Stderr) {
+		news = clearLine + news
+	}
+	fmt.Fprintln(os.Stderr, news)
+}
 
 func (s *status) draw() {
 	line := s.line()

@@ -27,6 +27,7 @@ const mostPasses = 1000
 
 type tuneFlags struct {
 	programFlags
+	cluster                                 clusterFlags
 	study                                   study.Config
 	limits, until                           []string
 	scope, space, strategy, pool, knowledge string
@@ -47,6 +48,7 @@ func tuneCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&t.strategy, "strategy", search.Auto, "`NAME[:KEY=VALUE,...]`: "+strings.Join(search.Names(), ", ")+", or FILE.star")
 	t.registerStudy(cmd)
+	t.cluster.register(cmd)
 	return cmd
 }
 
@@ -75,6 +77,11 @@ func (t *tuneFlags) run(cmd *cobra.Command, args []string) error {
 	if err := t.completeStrategy(cmd); err != nil {
 		return err
 	}
+	leave, err := t.cluster.join(cmd.Context(), &t.study.Eval)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	progress := newProgress(os.Stderr, t.study)
 	result, err := study.Tune(cmd.Context(), t.study, progress.update)
 	progress.close()

@@ -44,8 +44,20 @@ func (q *Queue) guess() (recipe.Recipe, bool) {
 	}
 }
 
+// takeGuesses returns up to so many for cores that will have no job.
+func (q *Queue) takeGuesses(most int) (taken []recipe.Recipe) {
+	for len(taken) < most {
+		r, guessed := q.guess()
+		if !guessed {
+			break
+		}
+		q.begun.Store(r.Identity(), true)
+		taken = append(taken, r)
+	}
+	return taken
+}
+
 // buildAhead leaves any failure to the job that asks for the recipe.
-func (q *Queue) buildAhead(ctx context.Context, e *Evaluator, r recipe.Recipe) {
-	q.begun.Store(r.Identity(), true)
+func (e *Evaluator) buildAhead(ctx context.Context, r recipe.Recipe) {
 	_, _ = e.builder.Engine(ctx, r, e.probes())
 }

@@ -9,28 +9,36 @@ import (
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/race"
+	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/workload"
 )
-
-// ErrOutOfTime answers a job that was not begun, since it could not be finished by
-// the queue's deadline.
-var ErrOutOfTime = errors.New("there is no time left for the job")
 
 // batch does jobs with noisy metrics. It builds them on all cores, has the machine to
 // itself to time them, and injects faults on all cores again. All have the same rival.
 type batch struct {
 	*Evaluator
-	goal    metric.Goal
-	queue   *Queue
-	tickets []*ticket
-	known   *memo.Cache[Result] // by object
+	goal     metric.Goal
+	deadline time.Time // zero for none
+	tickets  []*ticket
+	ahead    []recipe.Recipe
+}
+
+func newBatch(e *Evaluator, t Task) batch {
+	b := batch{Evaluator: e, goal: t.Goal, ahead: t.Ahead}
+	if t.Left != Forever {
+		b.deadline = time.Now().Add(t.Left)
+	}
+	for _, job := range t.Jobs {
+		b.tickets = append(b.tickets, &ticket{job: job})
+	}
+	return b
 }
 
 func (b batch) left() time.Duration {
-	if b.queue.Deadline.IsZero() {
+	if b.deadline.IsZero() {
 		return Forever
 	}
-	return time.Until(b.queue.Deadline)
+	return time.Until(b.deadline)
 }
 
 // sampleTime is about how long a candidate's part in a round takes. It falls with the
@@ -43,16 +51,24 @@ func (b batch) sampleTime() time.Duration {
 	return min(reference, tooSlow(time.Duration(job.Rival.Values[metric.Time.Name]*float64(time.Second))))
 }
 
-// run gives every ticket its result or an error.
-func (b batch) run(ctx context.Context) {
+func (b batch) run(ctx context.Context) (a Answer, err error) {
+	err = b.settle(ctx)
+	for i, t := range b.tickets {
+		if a.Results = append(a.Results, t.result); t.err != nil {
+			a.Late = append(a.Late, i)
+		}
+	}
+	return a, err
+}
+
+// settle gives every ticket its result, or ErrOutOfTime.
+func (b batch) settle(ctx context.Context) error {
 	entrants := make([]*entrant, len(b.tickets))
-	err := each(ctx, b.config.Jobs, max(len(b.tickets), b.config.Jobs), func(ctx context.Context, i int) (err error) {
+	err := each(ctx, b.config.Jobs, len(b.tickets)+len(b.ahead), func(ctx context.Context, i int) (err error) {
 		if i >= len(b.tickets) {
-			if r, guessed := b.queue.guess(); guessed {
-				limited, cancel := context.WithTimeout(ctx, b.patience(b.tickets[0].job))
-				defer cancel()
-				b.queue.buildAhead(limited, b.Evaluator, r)
-			}
+			limited, cancel := context.WithTimeout(ctx, b.patience(b.tickets[0].job))
+			defer cancel()
+			b.buildAhead(limited, b.ahead[i-len(b.tickets)])
 			return nil
 		}
 		t := b.tickets[i]
@@ -66,7 +82,7 @@ func (b batch) run(ctx context.Context) {
 		if entrants[i], err = b.prepare(limited, t); errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 			t.result, err = Result{Score: metric.Worst}, nil
 		}
-		return t.note(err)
+		return t.result.note(err)
 	})
 	var timed, surveyed []*ticket
 	var forTiming, forSurvey []*entrant
@@ -89,17 +105,13 @@ func (b batch) run(ctx context.Context) {
 	if err == nil && len(timed) > 0 {
 		err = b.measure(ctx, timed, forTiming)
 	}
-	for _, t := range b.tickets {
-		if err != nil {
-			t.err = err
-		}
-	}
+	return err
 }
 
 // patience is how long a candidate may take to build and screen. Polly can take a
 // hundred times as long as -O3, and the whole batch would wait.
 func (b batch) patience(job Job) time.Duration {
-	if b.queue.Deadline.IsZero() || job.Rival == nil {
+	if b.deadline.IsZero() || job.Rival == nil {
 		return Forever
 	}
 	return 1500*time.Millisecond + 8*b.reference.Took + 3*b.workloads.Duration(workload.Screen) + b.left()/50
@@ -189,7 +201,7 @@ func (b batch) measure(ctx context.Context, tickets []*ticket, entrants []*entra
 		case errors.Is(o.Out, workload.ErrSlow):
 			r.Score = metric.Worst
 		case o.Out != nil:
-			_ = tickets[i].note(o.Out)
+			_ = r.note(o.Out)
 		default:
 			maps.Copy(r.Values, b.goal.Wanted(o.Values))
 			r.Score, r.Complete = b.goal.Score(r.Values), o.Ahead

@@ -90,7 +90,7 @@ func (e *Evaluator) exactTrials(ctx context.Context, m metric.Metric, recipes []
 	var first Result
 	for i := range recipes {
 		for next := i + queue.Len(); next < len(recipes) && queue.Len() < window && (next < 2 || time.Now().Before(deadline)); next++ {
-			queue.Ask(Job{Program: e.Key(), Recipe: recipes[next], Cutoff: metric.Worst, Stock: !recipes[next].Spelled()})
+			queue.Ask(Job{Recipe: recipes[next], Cutoff: metric.Worst, Stock: !recipes[next].Spelled()})
 		}
 		if queue.Len() == 0 {
 			break

@@ -49,7 +49,9 @@ type Config struct {
 	Judged    *recipe.Recipe   // in a project, leave alone the files that its study did
 	OnlyHot   bool             // in a project, leave alone the files that take no time
 	Jobs      int
-	Exclude   string // a folder that is never an input
+	Exclude   string   // a folder that is never an input
+	Cluster   Cluster  // if set, it does the shared jobs
+	Line      []string // the arguments from which a worker makes this Config
 }
 
 // Evaluator builds and measures one program.
@@ -89,6 +91,20 @@ type Evaluator struct {
 	heats         int
 	rival         *entrant
 	rivalIdentity string
+	series        uint64
+	known         *memo.Cache[Result] // in the series, by object
+
+	// For a cluster.
+	guest          bool       // it is a worker's
+	parent         *Evaluator // of a portion
+	portion        *Portion
+	profiles       Profiles
+	extra          []string // more files that recipes name
+	files          []string // that workers need
+	posting        sync.Mutex
+	posted         string
+	struck         *fault.Subject // on a worker
+	struckIdentity string
 
 	noting sync.Mutex
 	notes  []string
@@ -104,7 +120,7 @@ func Open(ctx context.Context, tc *toolchain.Toolchain, config Config) (_ *Evalu
 	e := &Evaluator{
 		Toolchain: tc, config: config, referenceName: referenceLevel, baselines: map[string]*Build{}, weights: newWeights(),
 		checks: memo.New[struct{}](8<<20, nil), tnvacs: memo.New[float64](8<<20, nil), samplers: memo.New[string](1, nil),
-		counts: memo.New[metric.Values](8<<20, nil),
+		counts: memo.New[metric.Values](8<<20, nil), profiles: Profiles{},
 	}
 	if e.scratch, err = proc.NewScratch(); err != nil {
 		return nil, err

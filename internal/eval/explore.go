@@ -3,6 +3,7 @@ package eval
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/failure"
@@ -42,27 +43,23 @@ type Reading struct {
 // Read measures one metric of a recipe in full. A candidate's failure is the error. printed, if it is
 // set, is the recipe's optimised IR, which spares tnvac the build.
 func (e *Evaluator) Read(ctx context.Context, m metric.Metric, r recipe.Recipe, printed [][]byte, byFunction bool) (_ Reading, err error) {
+	task := Task{Goal: metric.Goal{Objective: metric.Objective{Metric: m}}, Series: rand.Uint64() | 1, Left: Forever}
 	if m.Is(metric.TNVAC) {
-		x := &exposure{texts: printed}
-		if printed == nil {
-			if x, err = e.expose(ctx, r, true); err != nil {
-				return Reading{}, err
-			}
-		}
-		counted, err := e.weighLive(ctx, x, byFunction)
-		if err != nil {
-			return Reading{}, err
-		}
-		return Reading{float64(counted.Count), counted.Functions}, nil
+		task.Live = &Live{r, printed, byFunction}
+	} else {
+		task.Jobs = []Job{{Recipe: r, Cutoff: metric.Worst, Stock: !r.Spelled(), ByFunction: byFunction && m.Additive}}
 	}
-	queue := e.NewQueue(ctx, metric.Goal{Objective: metric.Objective{Metric: m}}, 1)
-	defer queue.Close()
-	queue.Ask(Job{Program: e.Key(), Recipe: r, Cutoff: metric.Worst, Stock: !r.Spelled(), ByFunction: byFunction && m.Additive})
-	_, result, err := queue.Next()
-	if err == nil && result.Failure != nil {
-		err = result.Failure
+	do := e.do
+	if e.config.Cluster != nil && r.Spelled() {
+		do = e.share
 	}
-	return Reading{result.Values[m.Name], result.Functions}, err
+	a, err := do(ctx, task)
+	if err != nil {
+		return Reading{}, err
+	} else if f := a.Results[0].Failure; f != nil {
+		return Reading{}, f
+	}
+	return Reading{a.Results[0].Values[m.Name], a.Results[0].Functions}, nil
 }
 
 // Printed returns the IR of each source as the front end leaves it at a level.

@@ -3,6 +3,7 @@ package eval
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -39,6 +40,9 @@ func (b batch) heat(ctx context.Context, tickets []*ticket, entrants []*entrant,
 	rival, err := b.enterRival(ctx, tickets[0].job.Rival)
 	if err != nil {
 		return nil, err
+	}
+	if b.guest && rival.exposure != nil { // which has raced no standard builds
+		b.dearest = max(b.dearest, rival.exposure.subject.Cost())
 	}
 	h, runners := heat{b, rival, tickets[0].job.Rival.Values, rounds}, make([]*runner, len(tickets))
 	for i, t := range tickets {
@@ -199,6 +203,16 @@ func (h heat) raceOnFaults(ctx context.Context, runners []*runner) ([]race.Outco
 
 // enterRival keeps one rival's programs, since many heats have the same.
 func (e *Evaluator) enterRival(ctx context.Context, rival *Rival) (*entrant, error) {
+	if name := rival.Recipe.StandardName(); !rival.Recipe.Spelled() && e.baselines[name] == nil && e.guest {
+		b, err := e.standard(ctx, name)
+		if err == nil {
+			err = e.addExact(ctx, b)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("-%s: %s", name, err.Error())
+		}
+		e.baselines[name] = b
+	}
 	if b := e.baselines[rival.Recipe.StandardName()]; b != nil && !rival.Recipe.Spelled() {
 		return e.enter(ctx, b)
 	}

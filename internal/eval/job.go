@@ -15,28 +15,27 @@ import (
 	"github.com/passtune/passtune/internal/workload"
 )
 
-// Job asks for one candidate. It is plain data, and can be sent as JSON.
+// Job asks for one candidate. It is plain data, so it can be sent to a worker.
 type Job struct {
-	Program string        `json:"program"` // the Evaluator's Key
-	Recipe  recipe.Recipe `json:"recipe"`
+	Recipe recipe.Recipe
 	// Cutoff is the score to beat. Work stops as soon as the candidate cannot.
-	Cutoff metric.Score `json:"cutoff"`
+	Cutoff metric.Score
 	// Interest, if set, is a worse score up to which noisy metrics are still estimated.
-	Interest *metric.Score `json:"interest,omitempty"`
-	Stock    bool          `json:"stock,omitempty"` // build with stock tools, not the engine
+	Interest *metric.Score
+	Stock    bool // build with stock tools, not the engine
 	// Rival, if set, is what noisy metrics are measured against.
-	Rival *Rival `json:"rival,omitempty"`
+	Rival *Rival
 	// Survey asks for no score, but for the seconds in each loop as the values.
-	Survey bool `json:"survey,omitempty"`
+	Survey bool
 	// ByFunction asks for Result.Functions.
-	ByFunction bool `json:"by_function,omitempty"`
+	ByFunction bool
 }
 
 // Rival is a build with its values. A candidate runs beside it, and gets these
 // values changed by as much as the two differ, whatever the machine's speed then is.
 type Rival struct {
-	Recipe recipe.Recipe `json:"recipe"`
-	Values metric.Values `json:"values"`
+	Recipe recipe.Recipe
+	Values metric.Values
 }
 
 func (r *Rival) equal(other *Rival) bool {
@@ -70,6 +69,16 @@ func (r Result) Status() string {
 	return OK
 }
 
+// note makes a candidate's failure the result, and returns any other error.
+func (r *Result) note(err error) error {
+	f := failure.Of(err)
+	if f == nil {
+		return err
+	}
+	*r = Result{Failure: f, Object: r.Object, Score: metric.Worst}
+	return nil
+}
+
 // evaluate does a job that needs no timed run.
 func (e *Evaluator) evaluate(ctx context.Context, goal metric.Goal, job Job, result *Result) error {
 	object, _, hopeful, err := e.compile(ctx, goal, job, result)
@@ -89,9 +98,6 @@ func (e *Evaluator) evaluate(ctx context.Context, goal metric.Goal, job Job, res
 // compile builds a job's object and fills in its exact metrics. hopeful says that
 // the candidate may still beat its cut-off.
 func (e *Evaluator) compile(ctx context.Context, goal metric.Goal, job Job, result *Result) (object target.Object, x *exposure, hopeful bool, err error) {
-	if job.Program != e.Key() {
-		return object, nil, false, fmt.Errorf("the job is for program %s, not %s", job.Program, e.Key())
-	}
 	if object, err = e.object(ctx, job.Recipe, job.Stock, e.probes()); err != nil {
 		return object, nil, false, err
 	}

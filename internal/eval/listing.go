@@ -122,7 +122,7 @@ func (e *Evaluator) Fails(ctx context.Context, goal metric.Goal, r recipe.Recipe
 	if !goal.Objective.Exact || goal.OfResilience() {
 		goal = metric.Goal{Objective: metric.Objective{Metric: metric.Size}}
 	}
-	object, _, _, err := e.compile(ctx, goal, Job{Program: e.Key(), Recipe: r, Cutoff: metric.Worst, Stock: !r.Spelled()}, &Result{})
+	object, _, _, err := e.compile(ctx, goal, Job{Recipe: r, Cutoff: metric.Worst, Stock: !r.Spelled()}, &Result{})
 	if err == nil && e.workloads != nil {
 		_, err = e.checks.Do(object.Key().With("all"), func() (struct{}, error) {
 			return struct{}{}, e.linked(ctx, object, func(program string) error {

@@ -40,7 +40,7 @@ func (e *Evaluator) Measure(ctx context.Context, goal metric.Goal, recipes []rec
 	for i := range recipes {
 		for next := i + queue.Len(); next < len(recipes) && queue.Len() < window; next++ {
 			r := recipes[next]
-			queue.Ask(Job{Program: e.Key(), Recipe: r, Cutoff: metric.Worst, Stock: !useEngine || !r.Spelled()})
+			queue.Ask(Job{Recipe: r, Cutoff: metric.Worst, Stock: !useEngine || !r.Spelled()})
 		}
 		_, result, err := queue.Next()
 		if result.Status() == string(failure.WrongOutput) && !repeats {

@@ -18,8 +18,8 @@ type Portion struct {
 	Files   []string
 	Bytes   float64       // that they add to the program
 	Took    time.Duration // to compile them
-	sources []int
-	scales  []target.Scale
+	Sources []int
+	Scales  []target.Scale
 }
 
 // leastPortion is the share of the bytes that repays a search's set-up.
@@ -49,7 +49,7 @@ func (e *Evaluator) Portions(ctx context.Context, b *Build) (all []Portion, err 
 		if isNew {
 			p.Files, p.Bytes = append(p.Files, name(i)), p.Bytes+bytes[name(i)]
 		}
-		p.sources, p.scales, p.Took = append(p.sources, i), append(p.scales, scales[i]), p.Took+e.Program.Plan.Compiles[e.Program.Sources[i].Compile].Took
+		p.Sources, p.Scales, p.Took = append(p.Sources, i), append(p.Scales, scales[i]), p.Took+e.Program.Plan.Compiles[e.Program.Sources[i].Compile].Took
 	}
 	return all, nil
 }
@@ -63,16 +63,16 @@ func pick[T any](all []T, places []int) (some []T) {
 
 // Weigh returns what the portion adds to a build of the whole.
 func (p Portion) Weigh(b *Build) float64 {
-	return estimate(p.scales, target.Object{Parts: pick(b.Object.Parts, p.sources)}).values[metric.Size.Name]
+	return estimate(p.Scales, target.Object{Parts: pick(b.Object.Parts, p.Sources)}).values[metric.Size.Name]
 }
 
 // Narrow returns an evaluator of one portion, with the rest as in a build, and the portion's
 // standard builds. Its sizes are estimates of what the portion adds. The caller must Close it.
 func (e *Evaluator) Narrow(p Portion, rest *Build) (_ *Evaluator, baselines map[string]*Build, err error) {
 	narrow := &Evaluator{
-		Toolchain: e.Toolchain, Program: e.Program.With(pick(e.Program.Sources, p.sources)), config: e.config, scratch: e.scratch,
-		workloads: e.workloads, key: e.key, scales: p.scales, baselines: map[string]*Build{}, checks: memo.New[struct{}](8<<20, nil),
-		samplers: e.samplers, counts: e.counts,
+		Toolchain: e.Toolchain, Program: e.Program.With(pick(e.Program.Sources, p.Sources)), config: e.config, scratch: e.scratch,
+		workloads: e.workloads, key: e.key, scales: p.Scales, baselines: map[string]*Build{}, checks: memo.New[struct{}](8<<20, nil),
+		samplers: e.samplers, counts: e.counts, parent: e, portion: &p,
 	}
 	narrow.Program.Notes = nil
 	if e.host != nil {
@@ -82,7 +82,7 @@ func (e *Evaluator) Narrow(p Portion, rest *Build) (_ *Evaluator, baselines map[
 	}
 	narrow.builder = e.builder.For(narrow.Program, e.config.Jobs)
 	for name, b := range e.baselines {
-		object := target.Object{Parts: pick(b.Object.Parts, p.sources)}
+		object := target.Object{Parts: pick(b.Object.Parts, p.Sources)}
 		narrow.baselines[name] = &Build{Recipe: b.Recipe, Object: object, Values: metric.Values{metric.Size.Name: p.Weigh(b)}, Took: p.Took}
 	}
 	narrow.reference = narrow.baselines[e.referenceName]
@@ -93,7 +93,7 @@ func (e *Evaluator) Narrow(p Portion, rest *Build) (_ *Evaluator, baselines map[
 // linked and checked.
 func (e *Evaluator) Widen(ctx context.Context, whole *Build, p Portion, narrow *Evaluator, b *Build) (*Build, error) {
 	object := target.Object{Parts: slices.Clone(whole.Object.Parts)}
-	for i, at := range p.sources {
+	for i, at := range p.Sources {
 		object.Parts[at] = b.Object.Parts[i]
 	}
 	own, err := narrow.Pinned(ctx, b.Recipe)

@@ -89,6 +89,7 @@ func (e *Evaluator) gather(ctx context.Context, level string) ([]byte, error) {
 // Use makes profiles available to the recipes that name them.
 func (e *Evaluator) Use(profiles Profiles) error {
 	for level, data := range profiles {
+		e.profiles[level] = data
 		if err := e.builder.AddProfile(recipe.ProfileFile(level), data); err != nil {
 			return err
 		}

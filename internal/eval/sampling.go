@@ -203,7 +203,7 @@ func (b batch) survey(ctx context.Context, tickets []*ticket, entrants []*entran
 	for i, t := range tickets {
 		if err == nil {
 			t.result.Values = index.Seconds(samples[i])
-		} else if t.note(err) != nil {
+		} else if t.result.note(err) != nil {
 			return err
 		}
 	}

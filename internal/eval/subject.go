@@ -35,6 +35,12 @@ func (e *Evaluator) Subject(ctx context.Context, r recipe.Recipe) (*fault.Subjec
 	return subject, e.uninstrumentable(ctx, "this build", err)
 }
 
+// Identify returns a hash of all that the faults of the user's campaign on a subject depend on.
+func (e *Evaluator) Identify(subject *fault.Subject) (string, error) {
+	key, err := subject.Key()
+	return key.With(e.Key(), fmt.Sprint(e.config.Faults.Seed, e.config.Faults.Plain)).String(), err
+}
+
 // Exposed returns the metrics of r that need no faults.
 func (e *Evaluator) Exposed(ctx context.Context, r recipe.Recipe) (metric.Values, error) {
 	values, err := e.timeAlone(ctx, r)

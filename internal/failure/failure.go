@@ -27,6 +27,7 @@ const (
 	RunTimeout       Class = "run-timeout"
 	RunLimit         Class = "run-limit"
 	WrongOutput      Class = "wrong-output"
+	WorkerLost       Class = "worker-lost"
 	NotReproducible  Class = "not-reproducible"
 )
 

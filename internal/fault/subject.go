@@ -3,11 +3,14 @@ package fault
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
+	"os"
 	"slices"
 	"sync/atomic"
 	"time"
 
+	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/workload"
 )
@@ -143,4 +146,10 @@ func (s *Subject) Cost() (cost time.Duration) {
 		cost += time.Duration(float64(own) * float64(r.count) / float64(max(1, s.Count)))
 	}
 	return cost
+}
+
+// Key identifies the program and its sites.
+func (s *Subject) Key() (memo.Key, error) {
+	linked, err := os.ReadFile(s.program)
+	return memo.Sum(linked).With(fmt.Sprint(s.sites)), err
 }

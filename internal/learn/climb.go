@@ -45,7 +45,7 @@ func (c *course) byClimbing(ctx context.Context, base *knowledge.Base, finished 
 		base.Target = all[0].Program.Machine.Triple
 	}
 	if len(all) > 1 && together > 0 {
-		r, ratio, err := c.climb(ctx, panel(all), nil, together, c.Jobs)
+		r, ratio, err := c.climb(ctx, panel(all), nil, together, c.Searches)
 		if err != nil {
 			return err
 		} else if ratio < 1 {
@@ -53,7 +53,7 @@ func (c *course) byClimbing(ctx context.Context, base *knowledge.Base, finished 
 		}
 	}
 	programs, done := make([]found, len(all)), atomic.Int64{}
-	if err := each(ctx, c.Jobs, all, func(ctx context.Context, i int, s *sized) (err error) {
+	if err := each(ctx, c.Searches, all, func(ctx context.Context, i int, s *sized) (err error) {
 		c.Show(fmt.Sprintf("searching program %d of %d (%s)", done.Add(1), len(all), s.name))
 		programs[i], err = c.adapt(ctx, s, general, finished)
 		return err
@@ -65,7 +65,7 @@ func (c *course) byClimbing(ctx context.Context, base *knowledge.Base, finished 
 	}))
 	own := addRecipes(base, programs)
 	done.Store(0)
-	err = each(ctx, c.Jobs, all, func(ctx context.Context, i int, s *sized) error {
+	err = each(ctx, c.Searches, all, func(ctx context.Context, i int, s *sized) error {
 		c.Show(fmt.Sprintf("trying %d recipes on program %d of %d (%s)", len(base.Recipes), done.Add(1), len(all), s.name))
 		return s.tabulate(ctx, &programs[i].Program, base.Recipes)
 	})

@@ -28,6 +28,7 @@ type Config struct {
 	Objective metric.Objective
 	LLVM      string
 	Jobs      int
+	Searches  int // programs that are measured at once: Jobs, or more in a cluster
 	Seed      uint64
 	Out       string
 	Show      func(state string)

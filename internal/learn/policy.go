@@ -102,7 +102,7 @@ func Policy(ctx context.Context, config Config, training Training) (_ *Trained, 
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, c.close()) }()
-	t := &trainer{course: c, Training: training, actors: c.Jobs}
+	t := &trainer{course: c, Training: training, actors: c.Searches}
 	o := config.Objective
 	if t.ByFunction, t.Readings = (o.Additive || o.Is(metric.TNVAC)) && !knowledge.Inlines(t.Groups), c.journal; o.Timed {
 		t.actors = 1 // a run is timed alone

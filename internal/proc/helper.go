@@ -144,7 +144,7 @@ func IsHelper(role string) bool { return os.Getenv(roleVariable) == role }
 
 // Serve answers requests on the calling goroutine until passtune closes the helper.
 func Serve[Request, Reply any](answer func(Request) Reply) {
-	for receive, send := gob.NewDecoder(os.Stdin), openReplies(); ; {
+	for receive, send := gob.NewDecoder(os.Stdin), gob.NewEncoder(openReplies()); ; {
 		var request Request
 		if receive.Decode(&request) != nil || send.Encode(answer(request)) != nil {
 			return
@@ -152,19 +152,19 @@ func Serve[Request, Reply any](answer func(Request) Reply) {
 	}
 }
 
-func openReplies() *gob.Encoder {
+func openReplies() *os.File {
 	_ = os.Unsetenv(roleVariable)
 	unix.CloseOnExec(aliveFD)
 	unix.CloseOnExec(repliesFD)
 	// Nor may its children have what passtune itself inherited, such as a socket (Linux 5.11).
 	_ = unix.CloseRange(repliesFD+1, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
-	return gob.NewEncoder(os.NewFile(repliesFD, "replies"))
+	return os.NewFile(repliesFD, "replies")
 }
 
 // ServeTidily is Serve for a Tidy helper. When passtune closes it or dies, that cancels the
 // context which answer gets.
 func ServeTidily[Request, Reply any](answer func(context.Context, Request) Reply) {
-	send := openReplies()
+	send := gob.NewEncoder(openReplies())
 	ctx, cancel := context.WithCancel(context.Background())
 	requests := make(chan Request)
 	go func() {

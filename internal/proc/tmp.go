@@ -49,17 +49,7 @@ func mountTmp(writable string) (ownTmp, error) {
 
 // show makes a file readable at a new path. One that has gone, or is not ours to see, is left out.
 func show(from, at string, kind os.FileMode) error {
-	switch {
-	case kind&os.ModeSymlink != 0:
-		target, _ := os.Readlink(from)
-		_ = os.Symlink(target, at)
-		return nil
-	case kind.IsDir():
-		_ = os.Mkdir(at, 0o700)
-	case kind.IsRegular():
-		_ = os.WriteFile(at, nil, 0o600)
-	}
-	if unix.Mount(from, at, "", unix.MS_BIND|unix.MS_REC, "") != nil {
+	if bind(from, at, kind) != nil || kind&os.ModeSymlink != 0 {
 		return nil
 	}
 	return unix.MountSetattr(unix.AT_FDCWD, at, unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})

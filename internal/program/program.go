@@ -61,6 +61,7 @@ type Spec struct {
 	Database          string // the text of the compile_commands.json that Files names
 	Include, Exclude  []string
 	Record            *project.Record // what earlier commands saw of the build, to be added to
+	Plan              *project.Plan   // if set, the build is not run
 }
 
 // Threaded reports whether the program uses OpenMP, or may be made to.

@@ -20,7 +20,9 @@ import (
 func (spec Spec) IsProject() bool { return spec.Build != "" || spec.Database != "" }
 
 func (p *Program) openProject(ctx context.Context, tc *toolchain.Toolchain, spec Spec, scratch *proc.Scratch) (_ *Program, err error) {
-	if spec.Build != "" {
+	if spec.Plan != nil {
+		p.Plan, p.Epoch = spec.Plan, spec.Record.Epoch
+	} else if spec.Build != "" {
 		err = p.observe(ctx, tc, spec, scratch)
 	} else if p.Plan, err = project.ReadDatabase(spec.Database, cmdline.Abs(p.Dir, filepath.Dir(spec.Files[0])), tc.Compiler()); err != nil {
 		err = fmt.Errorf("%s: %w", spec.Files[0], err)

@@ -3,6 +3,7 @@ package study
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -29,6 +30,9 @@ func (s *study) explore(ctx context.Context) (err error) {
 	if err := s.checkpoint(ctx); err != nil {
 		return err
 	}
+	if err := s.awaitWorker(ctx); err != nil {
+		return err
+	}
 	s.progress.Searching = time.Now()
 	s.phase(Searching)
 
@@ -36,7 +40,7 @@ func (s *study) explore(ctx context.Context) (err error) {
 	defer stop()
 	timer := time.AfterFunc(eval.Forever, stop)
 	defer timer.Stop()
-	queue := s.eval.NewQueue(searching, s.goal, s.Window)
+	queue := s.eval.NewSharedQueue(searching, s.goal, s.Window)
 	defer queue.Close()
 	defer func() { err = errors.Join(err, s.record.Save()) }()
 
@@ -50,7 +54,7 @@ func (s *study) explore(ctx context.Context) (err error) {
 		open = s.fill(strategy, open, s.spent)
 		for _, a := range open[queue.Len():] {
 			if s.Evaluations == 0 || s.ledger.Evaluations+queue.Len() < s.Evaluations {
-				queue.Ask(eval.Job{Program: s.eval.Key(), Recipe: a.Recipe, Cutoff: a.Cutoff, Interest: a.Interest, Rival: s.rival(), Survey: a.Survey, ByFunction: a.ByFunction})
+				queue.Ask(eval.Job{Recipe: a.Recipe, Cutoff: a.Cutoff, Interest: a.Interest, Rival: s.rival(), Survey: a.Survey, ByFunction: a.ByFunction})
 			}
 		}
 		if len(open) == 0 {
@@ -70,7 +74,32 @@ func (s *study) explore(ctx context.Context) (err error) {
 		}
 		open = open[1:]
 	}
+	s.noteCores()
 	return ctx.Err()
+}
+
+// awaitWorker stops the budget's clock until a cluster can take jobs, if there are any to give.
+func (s *study) awaitWorker(ctx context.Context) error {
+	if s.Eval.Cluster == nil || s.done() || s.searchTimeLeft() <= 0 {
+		return nil
+	}
+	since := time.Now()
+	s.progress.Deadline = time.Time{}
+	s.show(Progress{Phase: "sending the program to the workers", Warning: s.progress.Warning})
+	err := s.eval.AwaitWorker(ctx)
+	s.began = s.began.Add(time.Since(since))
+	return err
+}
+
+// noteCores says where a cluster has too few workers, or too many for the window.
+func (s *study) noteCores() {
+	switch cores := s.eval.Cores(); {
+	case s.Eval.Cluster == nil || s.progress.Fresh == 0:
+	case cores == 0 && !s.done():
+		s.notes = append(s.notes, "all workers had left when the budget ended; a larger --budget goes on from here")
+	case cores > s.Window:
+		s.notes = append(s.notes, fmt.Sprintf("the workers have %d cores, but only %d candidates were under way at once; give a new study --window %d", cores, s.Window, 2*cores))
+	}
 }
 
 // rival returns what candidates are timed beside: the best build so far if they

@@ -147,7 +147,7 @@ func (s *study) clean(ctx context.Context, c store.Candidate) (store.Candidate, 
 			if !ok {
 				break
 			}
-			job := eval.Job{Program: s.eval.Key(), Recipe: r, Cutoff: c.Score.Eased(1e-9)}
+			job := eval.Job{Recipe: r, Cutoff: c.Score.Eased(1e-9)}
 			if s.goal.Noisy() {
 				job.Cutoff = metric.Unbeatable
 			}

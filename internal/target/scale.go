@@ -7,9 +7,9 @@ import (
 
 // Scale estimates, without a link, what one source's object adds to a program.
 type Scale struct {
-	free  map[string]bool    // functions that the linker drops, or takes from another object
-	owed  map[string]float64 // those that it would take from another object if this one lacked them
-	entry float64            // what the linker adds for each function
+	Free  map[string]bool    // functions that the linker drops, or takes from another object
+	Owed  map[string]float64 // those that it would take from another object if this one lacked them
+	Entry float64            // what the linker adds for each function
 }
 
 // Scales returns one for each part of object, given what it links to.
@@ -35,9 +35,9 @@ func Scales(object, image Object) []Scale {
 		scales[i] = Scale{map[string]bool{}, map[string]float64{}, entry}
 		for name, size := range part.Functions() {
 			if len(linked) > 0 && linked[name] == 0 || copies[name] > 1 && owner[name] != i {
-				scales[i].free[name] = true
+				scales[i].Free[name] = true
 			} else if copies[name] > 1 {
-				scales[i].owed[name] = size
+				scales[i].Owed[name] = size
 			}
 		}
 	}
@@ -48,16 +48,16 @@ func Scales(object, image Object) []Scale {
 func (s Scale) Weigh(o Object) (size float64, functions map[string]float64) {
 	size, functions = float64(o.Size()), o.Functions()
 	for name, bytes := range functions {
-		if s.free[name] {
+		if s.Free[name] {
 			size -= bytes
 			delete(functions, name)
 		} else {
-			size, functions[name] = size+s.entry, bytes+s.entry
+			size, functions[name] = size+s.Entry, bytes+s.Entry
 		}
 	}
-	for name, bytes := range s.owed {
+	for name, bytes := range s.Owed {
 		if functions[name] == 0 {
-			size += bytes + s.entry
+			size += bytes + s.Entry
 		}
 	}
 	return size, functions

@@ -69,3 +69,6 @@ func (s *Set) Duration(role Role) (total time.Duration) {
 	}
 	return total
 }
+
+// Inputs returns the absolute paths of the files and folders that the workloads are known to need.
+func (s *Set) Inputs() []string { return slices.Concat(s.inputs.order, s.inputs.inPlace) }

@@ -29,6 +29,7 @@ type snapshot struct {
 	root    string                 // holds each input under its absolute path
 	entries map[string]fs.FileMode // by absolute path, with every folder above them
 	order   []string               // parents first
+	inPlace []string               // those that are only hashed
 	bytes   int64
 	hash    memo.Key
 	exclude string
@@ -86,6 +87,7 @@ func (s *snapshot) addNamed(dir, word string) error {
 	if info, err := os.Stat(word); err != nil || !info.Mode().IsRegular() || info.Size() == 0 || strings.HasPrefix(word, "/dev/") {
 		return nil // not a file, so there is nothing to hash
 	}
+	s.inPlace = append(s.inPlace, word)
 	return s.hashInto(io.Discard, word)
 }
 

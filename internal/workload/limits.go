@@ -19,7 +19,11 @@ func (s *Set) referenceLimits() proc.Usage {
 func (s *Set) Tighten(slower int) {
 	s.peaks.Lock()
 	defer s.peaks.Unlock()
+	s.slack = 1
 	for _, w := range s.Workloads {
+		for time.Duration(s.slack)*max(w.took, time.Millisecond) < time.Duration(slower)*w.peak.Wall {
+			s.slack *= 4
+		}
 		w.limits = proc.Usage{
 			Wall:      time.Duration(slower)*w.peak.Wall + 2*time.Second,
 			Memory:    4*w.peak.Memory + 512<<20,
@@ -29,3 +33,7 @@ func (s *Set) Tighten(slower int) {
 		}
 	}
 }
+
+// Slack returns the factor with which Tighten gives at least the present time limits where only the reference has
+// run, or 0 if there has been no Tighten. It is coarse, so that it seldom differs between two commands.
+func (s *Set) Slack() int { return s.slack }

@@ -113,6 +113,7 @@ type Set struct {
 	ownTmp  bool      // a workload insists on writing in /tmp
 	began   time.Time // when the last expected result was taken
 	peaks   sync.Mutex
+	slack   int
 	board   sync.Mutex // for Spec.Exclusive
 }
 
