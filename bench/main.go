@@ -70,7 +70,7 @@ type bench struct {
 	// How much each suite does.
 	budget, contestBudget, resilienceBudget, memoryBudget time.Duration
 	stream, placeboStudies                                int
-	faultCount                                            int
+	faultCount, randomPrograms                            int
 }
 
 var suites = []struct {
@@ -97,6 +97,8 @@ var suites = []struct {
 	{"steps", (*bench).steps},
 	{"report", (*bench).report},
 	{"cluster", (*bench).cluster},
+	{"growth", (*bench).growth},
+	{"csmith", (*bench).csmith},
 	{"gpu", (*bench).gpu}, // only when asked for
 }
 
@@ -114,18 +116,18 @@ func main() {
 }
 
 func run(ctx context.Context) (err error) {
-	b := bench{budget: time.Minute, contestBudget: 20 * time.Second, resilienceBudget: 5 * time.Minute, memoryBudget: 10 * time.Minute, stream: 200, placeboStudies: 20, stride: 1, faultCount: 500}
+	b := bench{budget: time.Minute, contestBudget: 20 * time.Second, resilienceBudget: 5 * time.Minute, memoryBudget: 10 * time.Minute, stream: 200, placeboStudies: 20, stride: 1, faultCount: 500, randomPrograms: 200}
 	passtune := flag.String("passtune", "bin/passtune", "the executable to measure")
 	out := flag.String("out", "bench-out", "where results are kept; a run on the same executable resumes")
 	llvm := flag.String("llvm", "", "the LLVM to use (default the newest)")
 	only := flag.String("only", "", "the programs to run, with commas; dev for all that are not set aside")
-	chosen := flag.String("suites", "size,kernels,time,placebo,faults,resilience,engine,memory,enumerate,strategies,large,scaling,project,gcc,firmware,learned,policy,steps,report,cluster", "the suites to run")
+	chosen := flag.String("suites", "size,kernels,time,placebo,faults,resilience,engine,memory,enumerate,strategies,large,scaling,project,gcc,firmware,learned,policy,steps,report,cluster,growth,csmith", "the suites to run")
 	quick := flag.Bool("quick", false, "a quarter of the budget, fewer programs for speed, shorter streams and a one-minute memory study")
 	flag.IntVar(&b.seed, "seed", 1, "the seed of the studies and the streams")
 	flag.Parse()
 	if *quick {
 		b.budget, b.memoryBudget, b.stream, b.placeboStudies, b.faultCount = 15*time.Second, time.Minute, 40, 4, 100
-		b.resilienceBudget, b.contestBudget = 30*time.Second, 5*time.Second
+		b.resilienceBudget, b.contestBudget, b.randomPrograms = 30*time.Second, 5*time.Second, 8
 		if *only == "" {
 			b.stride = 6
 		}

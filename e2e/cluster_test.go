@@ -27,11 +27,7 @@ type site struct {
 
 func newSite(t *testing.T) *site {
 	t.Parallel()
-	tc, err := toolchain.Find(t.Context(), "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	s := &site{project: newProject(t, tc), config: t.TempDir()}
+	s := &site{project: newProject(t, newestLLVM(t)), config: t.TempDir()}
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	s.check(err)
 	s.address = free.Addr().String()

@@ -18,10 +18,7 @@ var eachOption = flag.Bool("each-option", false, "have TestOptionsKeepResultsOnM
 
 // TestOptionsKeepResultsOnMicrocontrollers is the allow-list's gate for the back ends that the host's does not reach.
 func TestOptionsKeepResultsOnMicrocontrollers(t *testing.T) {
-	tc, err := toolchain.Find(t.Context(), "")
-	if err != nil {
-		t.Fatal(err)
-	}
+	tc := newestLLVM(t)
 	programs := []string{"display", "nmea"}
 	if *eachOption {
 		programs = append(programs, "control", "modbus", "lzss")

@@ -3,6 +3,7 @@ package e2e
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,6 +16,8 @@ import (
 	"github.com/passtune/passtune/internal/llvmtest"
 	"github.com/passtune/passtune/internal/toolchain"
 )
+
+var release = flag.Bool("release", false, "go further than CI has time for")
 
 // binDir holds the passtune under test.
 var binDir string
@@ -36,6 +39,14 @@ func buildAndRun(m *testing.M) int {
 	return m.Run()
 }
 
+func newestLLVM(t *testing.T) *toolchain.Toolchain {
+	tc, err := toolchain.Find(t.Context(), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tc
+}
+
 func TestScripts(t *testing.T) {
 	root, err := filepath.Abs("..")
 	if err != nil {
@@ -48,10 +59,7 @@ func TestScripts(t *testing.T) {
 			_, _ = os.Stat(path)
 		}
 	}
-	newest, err := toolchain.Find(t.Context(), "")
-	if err != nil {
-		t.Fatal(err)
-	}
+	newest := newestLLVM(t)
 	llvmtest.Each(t, func(t *testing.T, tc *toolchain.Toolchain) {
 		testscript.Run(t, testscript.Params{
 			Dir:                 "testdata/scripts",

@@ -42,6 +42,28 @@ func failed(err error) error {
 	return jobError{err}
 }
 
+// Root returns the command with all those under it.
+func Root() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "passtune",
+		Short:         "Find the LLVM recipe that makes one program smallest, fastest, most frugal or most resilient",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+		tuneCommand(), ccCommand(), verifyCommand(), measureCommand(), injectCommand(), enumerateCommand(), explainCommand(), reportCommand(),
+		compareCommand(), graphCommand(), learnCommand(), featuresCommand(), envCommand(), workerCommand(), doctorCommand(), executeCommand(),
+	)
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
+			return fmt.Errorf("%w; flags for clang go last, after --", err)
+		}
+		return err
+	})
+	return root
+}
+
 // Main runs passtune and returns its exit status.
 func Main(args []string) int {
 	if eval.ServeHelper() || cluster.ServeGuest(openGuest) {
@@ -51,20 +73,7 @@ func Main(args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends passtune at once
 
-	root := &cobra.Command{
-		Use:           "passtune",
-		Short:         "Find the LLVM recipe that makes one program smallest, fastest, most frugal or most resilient",
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	root.AddCommand(tuneCommand(), ccCommand(), verifyCommand(), measureCommand(), injectCommand(), enumerateCommand(), explainCommand(), reportCommand(), compareCommand(), graphCommand(), learnCommand(), featuresCommand(), envCommand(), workerCommand(), doctorCommand(), executeCommand())
-	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
-		if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
-			return fmt.Errorf("%w; flags for clang go last, after --", err)
-		}
-		return err
-	})
+	root := Root()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	_, ofJob := errors.AsType[jobError](err)

@@ -2,28 +2,33 @@ package cmdline
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"unicode"
 )
 
 // Expand puts the words of each @FILE in its place. As with the compilers, one that cannot
-// be read stays a word.
+// be read stays a word. So does one that names itself, and any after mostFiles.
 func Expand(args []string, dir string) []string {
-	const deepest = 16 // a file may name itself
-	return expand(args, dir, deepest)
-}
-
-func expand(args []string, dir string, depth int) (all []string) {
-	for _, arg := range args {
-		if name, ok := strings.CutPrefix(arg, "@"); ok && depth > 0 {
-			if text, err := os.ReadFile(Abs(dir, name)); err == nil {
-				all = append(all, expand(Split(strings.TrimPrefix(string(text), "\ufeff")), dir, depth-1)...)
-				continue
+	const mostFiles = 2000 // as GCC has it
+	var open []string
+	var expand func(args []string) []string
+	read := 0
+	expand = func(args []string) (all []string) {
+		for _, arg := range args {
+			if name, ok := strings.CutPrefix(arg, "@"); ok && read < mostFiles && !slices.Contains(open, name) {
+				if text, err := os.ReadFile(Abs(dir, name)); err == nil {
+					read, open = read+1, append(open, name)
+					all = append(all, expand(Split(strings.TrimPrefix(string(text), "\ufeff")))...)
+					open = open[:len(open)-1]
+					continue
+				}
 			}
+			all = append(all, arg)
 		}
-		all = append(all, arg)
+		return all
 	}
-	return all
+	return expand(args)
 }
 
 // Split cuts text into words by the rules of response files: quotes and backslashes count,

@@ -8,11 +8,16 @@ import (
 	"github.com/passtune/passtune/internal/recipe"
 )
 
-func TestASavedGraphReadsBackAndTakesEdits(t *testing.T) {
+func catalogue() recipe.Catalogue {
 	c := recipe.Catalogue{Passes: map[string][]recipe.Kind{}}
 	for _, name := range []string{"sroa", "early-cse", "gvn", "strip"} {
 		c.Passes[name] = []recipe.Kind{recipe.FunctionKind}
 	}
+	return c
+}
+
+func TestASavedGraphReadsBackAndTakesEdits(t *testing.T) {
+	c := catalogue()
 	g := NewGraph(recipe.Sequence{"sroa", "early-cse<memssa>", "sroa", "early-cse<memssa>"}, recipe.Sequence{"sroa", "gvn"})
 	if back, err := ParseDOT(g.DOT(), c); err != nil || back.DOT() != g.DOT() || back.Weight("sroa", "early-cse<memssa>") != 2 || back.MostFrequent() != "sroa" {
 		t.Errorf("%v\n%s", err, g.DOT())

@@ -54,7 +54,7 @@ func (s *study) advice(r *Result) (notes []string) {
 		add("%s", s.tooLong())
 	case s.exhausted:
 		add("the strategy came to its end, or to no new sequence, before the budget did")
-	case r.Search.Evaluations == 0 && r.Complete && !s.done():
+	case (r.Search.Evaluations == 0 || s.hasty) && r.Complete && !s.done():
 		add("the budget left no time to search; try --budget %s", (3*(time.Since(s.began)+s.confirmationTime())).Truncate(10*time.Second)+10*time.Second)
 	}
 	return notes

@@ -14,7 +14,7 @@ func TestARaceRescalesOnlyByDriftAndChoosesASureBaseline(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &study{Objective: metric.Objective{Metric: metric.Time}, Limits: []metric.Limit{limit}, latest: map[string]race.Lane{}}
+	s := newStudy(Config{Objective: metric.Objective{Metric: metric.Time}, Limits: []metric.Limit{limit}}, nil)
 	s.goal, s.shown, s.baselines = metric.Goal{Objective: s.Objective}, s.Shown(), map[string]*eval.Build{}
 	for name, time := range map[string]float64{"O0": 40, "O1": 10, "Os": 8, "O3": 5} {
 		s.baselines[name] = &eval.Build{Values: metric.Values{"time": time, "sdc": 0.5 + 1/time}}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// made is a generated program.
+type made struct{ files, functions, lines int }
+
+// write makes main.c, f0.c and so on, and a Makefile. It returns the sources.
+func (m made) write(dir string) (sources []string, err error) {
+	texts := map[string]string{"Makefile": "CFLAGS = -O2\napp: $(patsubst %.c,%.o,$(wildcard *.c))\n\t$(CC) $^ -o $@\n"}
+	var declarations, calls strings.Builder
+	for i := range max(m.files, m.functions) {
+		name := fmt.Sprintf("f%d.c", i%m.files)
+		if i < m.files {
+			sources = append(sources, name)
+		}
+		texts[name] += fmt.Sprintf("unsigned f%d(unsigned x) {\n  for (unsigned i = 0; i < (x & 15) + %d; i++)\n    x = i & 1 ? x * %d + i : x ^ x >> %d;\n  return x;\n}\n", i, i%7+2, 2*i+3, i%13+1)
+		fmt.Fprintf(&declarations, "unsigned f%d(unsigned);\n", i)
+		fmt.Fprintf(&calls, "f%d, ", i)
+	}
+	texts["main.c"] = fmt.Sprintf("#include <stdio.h>\n%sunsigned (*all[])(unsigned) = {%s0};\nint main(int n, char **v) {\n  unsigned x = n;\n  for (int i = 0; all[i]; i++)\n    x = all[i](x);\n"+
+		"  for (int i = 0; i <= %d; i++)\n    printf(\"%%u 0.5\\n\", x + i);\n}\n", &declarations, &calls, m.lines)
+	for name, text := range texts {
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
+	}
+	return append(sources, "main.c"), err
+}
+
+const tuneSmall = "tune --objective size --evaluations 10"
+
+// growths are commands with a size, which is usual and then ten times that.
+var growths = []struct {
+	what    string
+	usual   int
+	command func(n int) (made, string)
+}{
+	{"tune: functions", 100, func(n int) (made, string) { return made{1, n, 0}, tuneSmall }},
+	{"tune: files", 5, func(n int) (made, string) { return made{n, 0, 0}, tuneSmall }},
+	{"tune --build: files", 10, func(n int) (made, string) { return made{n, 0, 0}, tuneSmall + " --build=make --program=app" }},
+	{"tune: workloads", 5, func(n int) (made, string) { return made{1, 5, 0}, tuneSmall + strings.Repeat(" --run={program}", n) }},
+	{"tune --tolerance: lines of output", 100_000, func(n int) (made, string) { return made{1, 5, n}, tuneSmall + " --tolerance 1e-6" }},
+	{"tune: evaluations", 200, func(n int) (made, string) { return made{1, 2, 0}, fmt.Sprint(tuneSmall, " --evaluations ", n) }},
+	{"tune --strategy climb.star: evaluations", 200, func(n int) (made, string) {
+		script, _ := filepath.Abs("examples/strategies/climb.star")
+		return made{1, 2, 0}, fmt.Sprint(tuneSmall, " --evaluations ", n, " --strategy ", script)
+	}},
+	{"tune --objective time: functions", 50, func(n int) (made, string) { return made{1, n, 0}, "tune --evaluations 8" }},
+	{"measure: passes", 500, func(n int) (made, string) {
+		return made{1, 20, 0}, "measure --objective size --pipeline " + strings.Repeat("sroa,instcombine,gvn,licm,simplifycfg,", n/5)
+	}},
+	{"inject: faults", 2000, func(n int) (made, string) { return made{1, 20, 0}, fmt.Sprint("inject --pipeline O2 --faults ", n) }},
+	{"inject: functions", 100, func(n int) (made, string) { return made{1, n, 0}, "inject --pipeline O2 --faults 500" }},
+	{"features: functions", 500, func(n int) (made, string) { return made{1, n, 0}, "features --by-function --csv" }},
+	{"enumerate: functions", 10, func(n int) (made, string) { return made{1, n, 0}, "enumerate --groups reducer --max-length 2" }},
+	{"learn: programs", 4, func(n int) (made, string) {
+		return made{n, 2 * n, 0}, "learn --objective size --together 12 --evaluations 4"
+	}},
+}
+
+func (b *bench) growth(ctx context.Context) error {
+	fmt.Print("\nSeconds at a usual size, and at ten times that\n\n| command: what grows | usual | seconds | at ten times | factor |\n|---|--:|--:|--:|--:|\n")
+	for i, g := range growths {
+		var seconds [2]float64
+		for j, n := range []int{g.usual, 10 * g.usual} {
+			var err error
+			if seconds[j], err = once(b.results, fmt.Sprint("growth-", i, "-", n), func(dir string) (float64, error) {
+				program, line := g.command(n)
+				sources, err := program.write(dir)
+				if strings.Contains(line, "--build") {
+					sources = nil
+				}
+				began := time.Now()
+				if err == nil {
+					_, _, err = execute(ctx, dir, nil, append(strings.Fields(b.passtune+" "+line+" --llvm "+b.tc.Bin), sources...)...)
+				}
+				return time.Since(began).Seconds(), err
+			}); err != nil {
+				return err
+			}
+		}
+		fmt.Printf("| %s | %d | %.1f | %.1f | %.1f |\n", g.what, g.usual, seconds[0], seconds[1], seconds[1]/seconds[0])
+	}
+	return b.startUp(ctx)
+}
+
+// startUp times the way to the first candidate.
+func (b *bench) startUp(ctx context.Context) error {
+	began := time.Now()
+	_, _, err := execute(ctx, ".", nil, b.passtune, "--help")
+	fmt.Printf("\n--help: %d ms\n", time.Since(began).Milliseconds())
+	for _, dir := range []string{"examples/calc", corpus[0].folder(), corpus[9].folder()} {
+		var seconds float64
+		if err == nil {
+			seconds, err = once(b.results, "start-"+filepath.Base(dir), func(out string) (float64, error) {
+				cmd := exec.CommandContext(ctx, b.passtune, "tune", "--objective", "size", "--evaluations", "1", "--llvm", b.tc.Bin, "--out", out)
+				cmd.Dir = dir
+				progress, err := cmd.StderrPipe()
+				began, took := time.Now(), time.Duration(0)
+				if err = errors.Join(err, cmd.Start()); err != nil {
+					return 0, err
+				}
+				for lines := bufio.NewScanner(progress); lines.Scan(); {
+					if took == 0 && strings.HasPrefix(lines.Text(), "searching") {
+						took = time.Since(began)
+					}
+				}
+				return took.Seconds(), cmd.Wait()
+			})
+		}
+		fmt.Printf("first candidate of %s: %.1f s\n", filepath.Base(dir), seconds)
+	}
+	return err
+}
