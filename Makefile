@@ -2,8 +2,10 @@
 export CGO_ENABLED := 0
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
+TIMEOUT := 14m
+FUZZTIME := 1m
 
-.PHONY: build demo test lint bench bench-quick knowledge
+.PHONY: build demo test test-release fuzz lint dist bench bench-quick knowledge
 
 build:
 	go build -o bin/passtune ./cmd/passtune
@@ -14,7 +16,18 @@ demo: build
 
 test: export CUDA_HOME ?= $(HOME)/.cache/passtune/cuda
 test:
-	versions=$$(scripts/install-packages test) && PASSTUNE_TEST_LLVM="$${PASSTUNE_TEST_LLVM:-$$versions}" go test -timeout 14m ./...
+	versions=$$(scripts/install-packages test) && PASSTUNE_TEST_LLVM="$${PASSTUNE_TEST_LLVM:-$$versions}" go test -timeout $(TIMEOUT) ./...
+
+# The tests with all that CI has no time for.
+test-release:
+	PASSTUNE_TEST_RELEASE=1 $(MAKE) --no-print-directory test TIMEOUT=2h
+
+fuzz:
+	@grep -ro --include=fuzz_test.go 'Fuzz[A-Z][A-Za-z]*' internal | while IFS=: read -r file name; do \
+	  go test "./$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit; done
+
+dist:
+	GOFLAGS=-trimpath scripts/package dist amd64 arm64
 
 lint:
 	go vet ./...

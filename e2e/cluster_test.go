@@ -133,7 +133,7 @@ func (s *site) guardedServer(store string) *running {
 }
 
 func sizeStudy(flags ...string) []string {
-	return slices.Concat([]string{"tune", "--objective", "size", "--harness", "harness.c", "words.c", "--evaluations", "80"}, flags, []string{"--", "-g"})
+	return slices.Concat([]string{"tune", "--objective", "size", "--harness", "harness.c", "words.c", "--evaluations", "40"}, flags, []string{"--", "-g"})
 }
 
 // freezeAtWork stops a worker once it holds a job, so that the study cannot end without another.
@@ -145,7 +145,7 @@ func (s *site) freezeAtWork(coordinator, worker *running) {
 
 func (s *site) sameAsLocal() {
 	s.finish(s.passtune(sizeStudy("--out", "local")...))
-	if want, got := s.evaluations("local"), s.evaluations("passtune-out"); len(want) != 80 || !slices.Equal(got, want) {
+	if want, got := s.evaluations("local"), s.evaluations("passtune-out"); len(want) != 40 || !slices.Equal(got, want) {
 		s.Errorf("the evaluations differ:\n%s\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
 	}
 	if want := s.read("local/recipe.toml"); !s.result().Best.Improved || !bytes.Equal(s.read("passtune-out/recipe.toml"), want) {
@@ -187,7 +187,7 @@ func TestAStudyOutlastsItsServer(t *testing.T) {
 			s.check(worker.Process.Signal(syscall.SIGCONT))
 			s.awaitText(coordinator, "waiting for the server")
 			s.guardedServer(store)
-			if out := s.finish(coordinator); !strings.Contains(out, "Tried 80 candidates") || !s.result().Best.Improved {
+			if out := s.finish(coordinator); !strings.Contains(out, "Tried 40 candidates") || !s.result().Best.Improved {
 				t.Error("the study is not whole")
 			}
 			files, _ := filepath.Glob(filepath.Join(s.dir, "passtune-out", "*"))
@@ -248,6 +248,7 @@ func TestUnfitWorkersAreTurnedAway(t *testing.T) {
 func TestEachCommandUsesTheCluster(t *testing.T) {
 	s := newSite(t)
 	s.guardedServer(t.TempDir())
+	s.spawn("/", filepath.Join(binDir, "passtune"), "worker", "--jobs", "1", "--cluster", s.address) // it sees more than it is sent
 	s.worker("true")
 	for name, text := range map[string]string{
 		"app/Makefile":       "app: main.o libw.a\n\t$(CC) main.o -L. -lw -o app\nlibw.a: w.o\n\tar rcs $@ $<\n%.o: $(CURDIR)/%.c\n\t$(CC) -g -O2 -I$(CURDIR)/../inc -c $< -o $@\n",
@@ -261,7 +262,7 @@ func TestEachCommandUsesTheCluster(t *testing.T) {
 	}
 	// Each command gives what it gives alone.
 	for _, c := range []struct{ file, line string }{
-		{"faults.csv", "inject|--pipeline=O2|--faults=100|words.c|--harness=harness.c"},
+		{"faults.csv", "inject|--pipeline=O2|--faults=100|--input=.|--holdout={program} x|words.c|--harness=harness.c"},
 		{"recipe.toml", "tune|--objective=size|--evaluations=16|--build=make -BC app|--program=app/app|--run={program} && cat app/data/input.txt"},
 		{"kset/1.toml", "learn|--objective=size|--together=12|--evaluations=4|words.c|tally.c"},
 		{"compare/summary.csv", "compare|--objective=size|--evaluations=8|--seeds=1|--strategy=random|--no-run|words.c"},
@@ -270,7 +271,7 @@ func TestEachCommandUsesTheCluster(t *testing.T) {
 		s.finish(s.passtune(append(args, "--out", "local-"+args[0])...))
 		out := s.finish(s.passtune(append(args, "--out", args[0], "--cluster", s.address)...))
 		want, got := s.read(filepath.Join("local-"+args[0], c.file)), s.read(filepath.Join(args[0], c.file))
-		if len(got) == 0 || !strings.Contains(out, "has joined") || args[0] != "compare" && !bytes.Equal(got, want) {
+		if len(got) == 0 || !strings.Contains(out, "has joined") || strings.Contains(out, "turned away") || args[0] != "compare" && !bytes.Equal(got, want) {
 			t.Errorf("%s gives another %s:\n%s\n%s", args[0], c.file, got, want)
 		}
 	}

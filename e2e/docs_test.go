@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/passtune/passtune/internal/llvmtest"
 )
 
 var (
@@ -44,7 +46,7 @@ case $3 in *" passtune-out"* | *codec/passtune-out*)
 esac
 `
 
-// A page's commands run in their order, in one folder. Without -release, only their flags are read.
+// A page's commands run in their order, in one folder. In CI, only their flags are read.
 func TestDocumentedCommands(t *testing.T) {
 	root, _ := filepath.Abs("..")
 	pages, _ := filepath.Glob("../docs/*.md")
@@ -57,12 +59,12 @@ func TestDocumentedCommands(t *testing.T) {
 			t.Parallel()
 			dir, path := t.TempDir(), "PATH="+binDir+":$PATH\n"
 			found := shownCommand.FindAllStringSubmatch(string(text), -1)
-			if *release && found != nil {
+			if llvmtest.Release() && found != nil {
 				shell(t, dir, path+furnish, root, anyProgram, strings.Join(shownCommand.FindAllString(string(text), -1), "\n"))
 			}
 			for _, command := range found {
 				line := command[1]
-				if !*release || needsMore.MatchString(line) {
+				if !llvmtest.Release() || needsMore.MatchString(line) {
 					words := strings.SplitN(line, " ", 3)
 					line = strings.Join(append(words[:2:2], append([]string{"--help"}, words[2:]...)...), " ")
 				} else if strings.HasPrefix(line, "passtune learn --policy") {

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/passtune/passtune/internal/failure"
-	"github.com/passtune/passtune/internal/llvmtest"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/study"
 	"github.com/passtune/passtune/internal/toolchain"
@@ -26,11 +25,9 @@ type project struct {
 	tc       *toolchain.Toolchain
 }
 
-func eachProject(t *testing.T, test func(project)) {
-	llvmtest.Each(t, func(t *testing.T, tc *toolchain.Toolchain) {
-		t.Parallel()
-		test(newProject(t, tc))
-	})
+func inProject(t *testing.T, test func(project)) {
+	t.Parallel()
+	test(newProject(t, newestLLVM(t)))
 }
 
 func newProject(t *testing.T, tc *toolchain.Toolchain) project {
@@ -111,7 +108,7 @@ func (p project) awaitTidy(pids []int) {
 func TestStoppedStudyKeepsItsBestAndResumes(t *testing.T) {
 	for signal, status := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGKILL: -1} {
 		t.Run(signal.String(), func(t *testing.T) {
-			eachProject(t, func(p project) {
+			inProject(t, func(p project) {
 				cmd := p.start(p.tune("--evaluations", "1000000"))
 				p.await("a gain", func() bool { return p.result().Best.Improved })
 
@@ -143,7 +140,7 @@ func TestStoppedStudyKeepsItsBestAndResumes(t *testing.T) {
 }
 
 func TestNoWorkloadOutlivesKill(t *testing.T) {
-	eachProject(t, func(p project) {
+	inProject(t, func(p project) {
 		cmd := p.start(p.tune("--run", "{program}; setsid sleep 100 & sleep 100"))
 		p.await("the workload", func() bool { return len(children(cmd, "sleep")) == 2 })
 		all := children(cmd, "")
@@ -154,8 +151,8 @@ func TestNoWorkloadOutlivesKill(t *testing.T) {
 }
 
 func TestStudyOutlivesItsWorkers(t *testing.T) {
-	eachProject(t, func(p project) {
-		cmd := p.start(p.tune("--evaluations", "300"))
+	inProject(t, func(p project) {
+		cmd := p.start(p.tune("--evaluations", "150"))
 		p.await("the search", func() bool { return p.result().Format != 0 })
 		p.await("a reproducer", func() bool {
 			for _, pid := range children(cmd, "pt-worker") {
@@ -168,7 +165,7 @@ func TestStudyOutlivesItsWorkers(t *testing.T) {
 		if err := cmd.Wait(); err != nil {
 			p.Fatal(err)
 		}
-		if r := p.result(); r.Search.Failures[failure.OptimiserCrash]+r.Search.Failures[failure.CodegenCrash] == 0 || r.Search.Evaluations != 300 || !r.Best.Validated {
+		if r := p.result(); r.Search.Failures[failure.OptimiserCrash]+r.Search.Failures[failure.CodegenCrash] == 0 || r.Search.Evaluations != 150 || !r.Best.Validated {
 			p.Errorf("%+v", r)
 		}
 	})

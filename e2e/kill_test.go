@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/passtune/passtune/internal/llvmtest"
 )
 
 // Each study is killed up to five times, and must then end as an undisturbed one does.
@@ -16,7 +18,7 @@ func TestKillAtRandomMoments(t *testing.T) {
 	p, began := newProject(t, newestLLVM(t)), time.Now()
 	p.run(p.tune("--evaluations", "40", "--out", "undisturbed"))
 	took, random := time.Since(began), rand.New(rand.NewPCG(1, 0))
-	for left := map[bool]int{false: 3, true: 50}[*release]; left > 0; {
+	for left := map[bool]int{false: 3, true: 50}[llvmtest.Release()]; left > 0; {
 		p.check(os.RemoveAll(filepath.Join(p.dir, "passtune-out")))
 		for range min(5, left) {
 			var said bytes.Buffer

@@ -3,11 +3,12 @@ package e2e
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -16,8 +17,6 @@ import (
 	"github.com/passtune/passtune/internal/llvmtest"
 	"github.com/passtune/passtune/internal/toolchain"
 )
-
-var release = flag.Bool("release", false, "go further than CI has time for")
 
 // binDir holds the passtune under test.
 var binDir string
@@ -47,6 +46,9 @@ func newestLLVM(t *testing.T) *toolchain.Toolchain {
 	return tc
 }
 
+// onEachLLVM matches the scripts that run on older versions in CI too.
+var onEachLLVM = regexp.MustCompile(`/(tune|pipelines|recipes_for_speed|functions|inject|targets|learn)\.`)
+
 func TestScripts(t *testing.T) {
 	root, err := filepath.Abs("..")
 	if err != nil {
@@ -61,14 +63,20 @@ func TestScripts(t *testing.T) {
 	}
 	newest := newestLLVM(t)
 	llvmtest.Each(t, func(t *testing.T, tc *toolchain.Toolchain) {
+		scripts, _ := filepath.Glob("testdata/scripts/*.txtar")
+		if tc.Major < toolchain.Suggested && newest.Major >= toolchain.Suggested && !llvmtest.Release() {
+			scripts = slices.DeleteFunc(scripts, func(path string) bool { return !onEachLLVM.MatchString(path) })
+		}
 		testscript.Run(t, testscript.Params{
-			Dir:                 "testdata/scripts",
+			Files:               scripts,
 			RequireExplicitExec: true,
 			Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 			Condition: func(name string) (bool, error) {
 				switch name {
 				case "newer":
 					return tc.Major < 21 && newest.Major >= 21, nil
+				case "release":
+					return llvmtest.Release(), nil
 				case "ptxas": // in CI, its absence is a failure
 					_, onPath := toolchain.Program("ptxas")
 					_, atHome := toolchain.Program(filepath.Join(os.Getenv("CUDA_HOME"), "bin", "ptxas"))

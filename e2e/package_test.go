@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/passtune/passtune/internal/llvmtest"
 )
 
 func shell(t *testing.T, dir, script string, args ...string) string {
@@ -45,7 +47,7 @@ func TestPackagesWorkOutsideTheCheckout(t *testing.T) {
 			t.Errorf("no %q in:\n%s", want, out)
 		}
 	}
-	if *release {
+	if llvmtest.Release() {
 		root, _ := filepath.Abs("..")
 		shell(t, dir, `git clone -q "file://$1" clone && make -C clone build && cp -R clone/bin clone/examples/calc . && rm -rf clone
 			PATH=$PWD/bin:$PATH; cd calc; `+tuneCalc, root)

@@ -43,8 +43,8 @@ func TestAllowListKeepsResults(t *testing.T) {
 	}
 	llvmtest.Each(t, func(t *testing.T, tc *toolchain.Toolchain) {
 		for name, args := range programs {
-			if *csmithPrograms == 1 && tc.Major < toolchain.Suggested && name != "nests" && name != "exceptions" {
-				continue // a quick run has no time for them
+			if *csmithPrograms == 1 && !llvmtest.Release() && name != "exceptions" && (name != "numeric" || tc.Major < toolchain.Suggested) {
+				continue // CI has no time for them
 			}
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()

@@ -69,6 +69,7 @@ func Main(args []string) int {
 	if eval.ServeHelper() || cluster.ServeGuest(openGuest) {
 		return exitDone
 	}
+	cluster.HideSecrets()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends passtune at once

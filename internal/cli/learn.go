@@ -86,7 +86,7 @@ func (l *learnFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer leave()
-	if config.Searches = config.Jobs; l.cluster.isUsed() {
+	if config.Searches = config.Jobs; l.cluster.isUsed() && config.Objective.Exact {
 		config.Searches = l.study.Window
 	}
 	var status *status

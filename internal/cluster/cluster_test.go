@@ -192,7 +192,9 @@ func TestAWithdrawnJobStops(t *testing.T) {
 
 func TestAWorkerThatCannotDoAJobSaysWhy(t *testing.T) {
 	r, _ := newRig(t)
-	go func() { _, _ = r.send("fail the disk is full") }()
+	if got, err := r.send("fail the disk is full"); got != "" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
 	r.until(func() bool { return r.hasSaid("is turned away: the disk is full") })
 	if workers, _ := r.Workers(r.program); workers != 0 {
 		t.Error("it still counts as a worker")

@@ -89,23 +89,26 @@ func (c *Coordinator) setUp(ctx context.Context) (jetstream.Stream, error) {
 	return stream, err
 }
 
-func (c *Coordinator) call(over bool) {
+// call returns the programs that it has named.
+func (c *Coordinator) call(over bool) []string {
 	c.mutex.Lock()
 	programs := map[string]bool{c.latest: true}
 	for _, p := range c.pending {
 		programs[p.program] = true
 	}
 	delete(programs, "")
-	text, _ := json.Marshal(call{c.session, c.version, slices.Sorted(maps.Keys(programs)), c.whole, over})
+	named := slices.Sorted(maps.Keys(programs))
+	text, _ := json.Marshal(call{c.session, c.version, named, c.whole, over})
 	c.mutex.Unlock()
 	if c.link.conn.IsConnected() { // else they would pile up
 		_ = c.link.conn.Publish(callSubject, text)
 	}
+	return named
 }
 
 func (c *Coordinator) keepCalling(ctx context.Context) {
 	for tick := time.Tick(callEvery); ctx.Err() == nil; {
-		c.call(false)
+		c.noteWaiting(c.call(false))
 		c.dismissSilent(c.link.conn.IsConnected())
 		select {
 		case <-tick:
@@ -127,7 +130,7 @@ func (c *Coordinator) keepRenewing(ctx context.Context) {
 		c.mutex.Lock()
 		programs := slices.Collect(maps.Values(c.programs))
 		c.mutex.Unlock()
-		err := c.insist(ctx, func() error {
+		err := c.link.insist(ctx, func() error {
 			_, err := c.setUp(ctx)
 			for i := 0; i < len(programs) && err == nil; i++ {
 				_, err = c.link.upload(ctx, programs[i])
@@ -145,24 +148,6 @@ func (c *Coordinator) keepRenewing(ctx context.Context) {
 	}
 }
 
-// insist repeats a request through outages. A server that is there, and still fails it for a minute, never will do it.
-func (c *Coordinator) insist(ctx context.Context, request func() error) error {
-	for since := time.Now(); ; {
-		err := request()
-		if !c.link.conn.IsConnected() {
-			since = time.Now()
-		}
-		switch {
-		case err == nil || errors.Is(err, errChanged):
-			return err
-		case isRefusal(err) || time.Since(since) > time.Minute:
-			return fmt.Errorf("the NATS server: %w", err)
-		case !pause(ctx):
-			return context.Cause(ctx)
-		}
-	}
-}
-
 // Post stores a program, and returns its name. paths are the absolute ones of its files and folders, dir is
 // where its commands run, and description is JSON for the workers.
 func (c *Coordinator) Post(ctx context.Context, dir string, paths []string, description []byte) (program string, err error) {
@@ -170,7 +155,7 @@ func (c *Coordinator) Post(ctx context.Context, dir string, paths []string, desc
 	defer cancel()
 	m, err := newManifest(ctx, dir, paths, description)
 	if err == nil {
-		err = c.insist(ctx, func() (err error) {
+		err = c.link.insist(ctx, func() (err error) {
 			program, err = c.link.upload(ctx, m)
 			return err
 		})
@@ -195,7 +180,8 @@ func (c *Coordinator) Await(ctx context.Context, program string) error {
 	return c.await(ctx, program)
 }
 
-// Send has one worker do a job, and returns its result, or a Failure if it keeps killing workers. If ctx ends first, the job is withdrawn.
+// Send has one worker do a job, and returns its result, or a Failure if it keeps killing workers. There is
+// neither if the worker has failed at it, which the job may be to blame for. If ctx ends first, the job is withdrawn.
 func (c *Coordinator) Send(ctx context.Context, program string, job []byte, whole bool) ([]byte, error) {
 	ctx, cancel := c.link.within(ctx)
 	defer cancel()
@@ -216,7 +202,7 @@ func (c *Coordinator) Send(ctx context.Context, program string, job []byte, whol
 		c.mutex.Lock()
 		renewed := c.renewed
 		c.mutex.Unlock()
-		if err := c.insist(ctx, func() error { return c.publish(ctx, subject, program, job, whole) }); err != nil {
+		if err := c.link.insist(ctx, func() error { return c.publish(ctx, subject, program, job, whole) }); err != nil {
 			return nil, err
 		}
 		select {
@@ -227,8 +213,11 @@ func (c *Coordinator) Send(ctx context.Context, program string, job []byte, whol
 			if m == nil {
 				return nil, failure.New(failure.WorkerLost, "it has ended %d workers in a row that ran nothing else", mostRetries)
 			}
+			if m.Header.Get(unfitHeader) != "" {
+				return nil, nil
+			}
 			var result []byte
-			err := c.insist(ctx, func() (err error) {
+			err := c.link.insist(ctx, func() (err error) {
 				result, err = c.link.unpack(ctx, m.Header, m.Data)
 				return err
 			})

@@ -137,7 +137,7 @@ func (g *guest) fetch(ctx context.Context) error {
 }
 
 func (g *guest) start(ctx context.Context) error {
-	p := &process{helper: proc.Helper{Role: guestRole, Scratch: g.owner.scratch, Env: []string{"TMPDIR=" + g.folder}}}
+	p := &process{helper: proc.Helper{Role: guestRole, Scratch: g.owner.scratch}}
 	line, err := p.helper.OpenIn(g.tree(), g.manifest.Dir)
 	if err != nil {
 		return unfit(err.Error())

@@ -52,6 +52,9 @@ var secrets = sync.OnceValue(func() map[string]string {
 	return values
 })
 
+// HideSecrets does that before anything is started.
+func HideSecrets() { secrets() }
+
 const howToLogIn = "For a server that --listen has started, copy its key here and name that with --key. For another, set " +
 	variablePrefix + "USER and " + variablePrefix + "PASSWORD, " + variablePrefix + "TOKEN or " + variablePrefix + "CREDS."
 

@@ -47,20 +47,35 @@ func (l *Link) get(ctx context.Context, hash string, to io.Writer) error {
 	if err != nil {
 		return err
 	}
-	// The library would give a whole object five seconds.
+	// The library would give a whole object five seconds. Its reader heeds only the deadline, so it has a goroutine.
 	ctx, cancel := context.WithTimeout(ctx, time.Hour)
 	defer cancel()
 	object, err := store.Get(ctx, hash)
 	if err != nil {
 		return err
 	}
-	defer object.Close()
-	defer context.AfterFunc(ctx, func() { _ = object.Close() })()
-	got, err := hashOf(io.TeeReader(object, to))
+	from, pipe := io.Pipe()
+	defer from.Close()
+	go func() {
+		_, err := io.Copy(pipe, object)
+		_ = pipe.CloseWithError(errors.Join(err, object.Close()))
+	}()
+	stalled := time.AfterFunc(coordinatorSilence, cancel)
+	defer stalled.Stop()
+	context.AfterFunc(ctx, func() { _ = pipe.CloseWithError(errors.New("the download has stopped")) })
+	got, err := hashOf(io.TeeReader(from, io.MultiWriter(to, watchdog{stalled})))
 	if err == nil && got != hash {
 		err = fmt.Errorf("the server's object %.12s is damaged", hash)
 	}
 	return err
+}
+
+// watchdog puts off a timer for as long as it is written to.
+type watchdog struct{ *time.Timer }
+
+func (w watchdog) Write(p []byte) (int, error) {
+	w.Reset(coordinatorSilence)
+	return len(p), nil
 }
 
 func (l *Link) getBytes(ctx context.Context, hash string) ([]byte, error) {

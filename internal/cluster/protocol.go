@@ -9,6 +9,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/klauspost/compress/s2"
@@ -35,6 +36,7 @@ const (
 	wholeHeader   = "Whole"   // set if the job needs the machine to itself
 	jobHeader     = "Job"     // the subject of the job that a result answers
 	ackHeader     = "Ack"     // the subject that acknowledges that job
+	unfitHeader   = "Unfit"   // set if the worker has failed at it
 	storedHeader  = "Stored"  // the hash of a body that was too large for a message
 )
 
@@ -87,6 +89,24 @@ func (l *Link) unpack(ctx context.Context, header nats.Header, body []byte) (_ [
 		}
 	}
 	return s2.Decode(nil, body)
+}
+
+// insist repeats a request through outages. A server that is there, and still fails it for a minute, never will do it.
+func (l *Link) insist(ctx context.Context, request func() error) error {
+	for since := time.Now(); ; {
+		err := request()
+		if !l.conn.IsConnected() {
+			since = time.Now()
+		}
+		switch {
+		case err == nil || errors.Is(err, errChanged):
+			return err
+		case isRefusal(err) || time.Since(since) > time.Minute:
+			return fmt.Errorf("the NATS server: %w", err)
+		case !pause(ctx):
+			return context.Cause(ctx)
+		}
+	}
 }
 
 // isRefusal reports whether the server has understood a request and will not do it. Any other trouble may pass.

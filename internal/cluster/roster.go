@@ -17,6 +17,8 @@ type roster struct {
 	say     func(string)
 	guard   sync.Mutex
 	members map[string]*member // by name
+
+	unanswered int // calls in a row
 }
 
 type member struct {
@@ -86,12 +88,22 @@ func (r *roster) isReady(program string) bool {
 	return false
 }
 
+// noteWaiting tells the user when no worker has taken some programs for a few calls.
+func (r *roster) noteWaiting(programs []string) {
+	const calls = 4
+	if r.unanswered++; !slices.ContainsFunc(programs, func(program string) bool {
+		workers, _ := r.Workers(program)
+		return workers == 0
+	}) {
+		r.unanswered = 0
+	} else if r.unanswered == calls {
+		r.say("waiting for a worker")
+	}
+}
+
 func (r *roster) await(ctx context.Context, program string) error {
-	for began, said := time.Now(), false; ctx.Err() == nil && !r.isReady(program); time.Sleep(10 * time.Millisecond) {
-		if workers, _ := r.Workers(program); workers == 0 && !said && time.Since(began) > 2*callEvery {
-			r.say("waiting for a worker")
-			said = true
-		}
+	for ctx.Err() == nil && !r.isReady(program) {
+		time.Sleep(10 * time.Millisecond)
 	}
 	return context.Cause(ctx)
 }

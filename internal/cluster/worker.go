@@ -160,7 +160,9 @@ func (w *worker) handle(j job) {
 	if g := w.open(j.session, j.Headers().Get(programHeader)); g == nil {
 		_ = j.NakWithDelay(patience)
 	} else if err := w.do(ctx, j, g); err != nil {
-		_ = j.Nak()
+		if _ = j.NakWithDelay(patience); errors.Is(err, errDied) {
+			w.link.say(err.Error())
+		}
 	}
 }
 
@@ -182,32 +184,30 @@ func (w *worker) open(s *session, program string) *guest {
 
 func (w *worker) do(ctx context.Context, j job, g *guest) error {
 	defer g.release()
-	if j.again {
+	data, err := w.link.unpack(ctx, j.Headers(), j.Data())
+	if err != nil {
+		return err
+	} else if j.again {
 		limited, cancel := context.WithTimeout(ctx, workerSilence)
 		defer cancel()
 		if reply, err := w.link.conn.RequestWithContext(limited, retriesOf+j.session.id, []byte(j.Subject())); err != nil {
-			pause(ctx) // its coordinator may be gone
 			return err
 		} else if string(reply.Data) != mayBegin {
 			return j.Ack()
 		}
 	}
-	data, err := w.link.unpack(ctx, j.Headers(), j.Data())
-	if err == nil {
-		data, err = g.do(ctx, data)
-	}
-	if reason, ok := errors.AsType[unfit](err); ok {
-		j.session.refuse(g.program, string(reason))
-	} else if errors.Is(err, errDied) {
-		w.link.say(err.Error())
-	}
-	if err != nil {
-		return err
-	}
 	result := nats.NewMsg(resultsOf + j.session.id)
 	result.Header.Set(ackHeader, j.Reply())
 	result.Header.Set(jobHeader, j.Subject())
-	if err := w.link.pack(ctx, result, data); err != nil {
+	if data, err = g.do(ctx, data); err == nil {
+		if err = w.link.insist(ctx, func() error { return w.link.pack(ctx, result, data) }); err != nil && ctx.Err() == nil {
+			err = unfit(err.Error())
+		}
+	}
+	if reason, ok := errors.AsType[unfit](err); ok {
+		j.session.refuse(g.program, string(reason))
+		result.Header.Set(unfitHeader, "1")
+	} else if err != nil {
 		return err
 	}
 	return w.link.conn.PublishMsg(result)

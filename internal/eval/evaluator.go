@@ -95,16 +95,16 @@ type Evaluator struct {
 	known         *memo.Cache[Result] // in the series, by object
 
 	// For a cluster.
-	guest          bool       // it is a worker's
-	parent         *Evaluator // of a portion
-	portion        *Portion
-	profiles       Profiles
-	extra          []string // more files that recipes name
-	files          []string // that workers need
-	posting        sync.Mutex
-	posted         string
-	struck         *fault.Subject // on a worker
-	struckIdentity string
+	guest               bool       // it is a worker's
+	parent              *Evaluator // of a portion
+	portion             *Portion
+	profiles            Profiles
+	extra               []string // more files that recipes name
+	files               []string // that workers need
+	posting, standingIn sync.Mutex
+	posted              string
+	struck              *fault.Subject // on a worker
+	struckIdentity      string
 
 	noting sync.Mutex
 	notes  []string

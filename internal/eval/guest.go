@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -25,7 +26,7 @@ const guestRest = 10 * time.Second
 // OpenGuest opens the program in the current folder, which config has from the parcel's line. The error says
 // why this machine's results would not count.
 func OpenGuest(ctx context.Context, tc *toolchain.Toolchain, config Config, p Parcel) (*Guest, error) {
-	switch own, err := machineMarks(tc, p.Metrics); {
+	switch own, err := machineMarks(tc, config.Program, p.Metrics); {
 	case err != nil:
 		return nil, err
 	case own.Compiler != p.Marks.Compiler:
@@ -34,6 +35,10 @@ func OpenGuest(ctx context.Context, tc *toolchain.Toolchain, config Config, p Pa
 		return nil, fmt.Errorf("times count only on the coordinator's CPU, %q, and it has %q", p.Marks.CPU, own.CPU)
 	}
 	config.Metrics, config.Faults, config.NoRun, config.OnlyHot = p.Metrics, p.Faults, p.NoRun, p.OnlyHot
+	w := &config.Workloads
+	if w.Screens, w.Holdouts = p.Screens, p.Holdouts; slices.Contains(p.Inputs, os.Getenv("PWD")) { // among this machine's own files
+		w.Only = p.Inputs
+	}
 	if config.Program.Harness, config.Program.Plan, config.Program.Record = p.Harness, p.Plan, p.Record; p.NoRun {
 		config.Workloads = workload.Spec{}
 	}
@@ -76,6 +81,9 @@ func (g *Guest) Do(ctx context.Context, data []byte) ([]byte, error) {
 	defer g.idle.Reset(guestRest)
 	return Reply(ctx, data, func(ctx context.Context, t Task) (Answer, error) {
 		a, err := g.e.do(ctx, t)
+		for errors.Is(err, context.Canceled) && ctx.Err() == nil { // it has shared some work with a withdrawn task
+			a, err = g.e.do(ctx, t)
+		}
 		g.e.noting.Lock()
 		defer g.e.noting.Unlock()
 		a.Notes = slices.Clone(g.e.notes)

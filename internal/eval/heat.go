@@ -229,12 +229,15 @@ func (e *Evaluator) enterRival(ctx context.Context, rival *Rival) (*entrant, err
 	if e.rival != nil {
 		e.rival.remove()
 	}
-	e.rivalIdentity = identity
-	if e.rival, err = e.newEntrant(object, e.timer); err != nil || e.config.Faults == nil {
-		return e.rival, err
+	e.rivalIdentity = ""
+	if e.rival, err = e.newEntrant(object, e.timer); err == nil && e.config.Faults != nil {
+		if e.rival.exposure, err = e.expose(ctx, rival.Recipe, false); err == nil {
+			_, err = e.subjectOf(ctx, e.rival.exposure)
+		}
+		err = e.uninstrumentable(ctx, "the best candidate so far", err)
 	}
-	if e.rival.exposure, err = e.expose(ctx, rival.Recipe, false); err == nil {
-		_, err = e.subjectOf(ctx, e.rival.exposure)
+	if err == nil {
+		e.rivalIdentity = identity
 	}
-	return e.rival, e.uninstrumentable(ctx, "the best candidate so far", err)
+	return e.rival, err
 }

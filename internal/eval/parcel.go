@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"runtime"
 	"slices"
 
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/project"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/toolchain"
@@ -20,15 +22,16 @@ import (
 type Parcel struct {
 	Line []string // as in Config
 	// What the command has made of that:
-	Metrics        []metric.Metric
-	Faults         *Faults
-	NoRun, OnlyHot bool
-	Harness        []string
-	Plan           *project.Plan
-	Record         *project.Record
-	Portion        *Portion
-	Profiles       Profiles
-	Engine, Slack  int
+	Metrics                    []metric.Metric
+	Faults                     *Faults
+	NoRun, OnlyHot             bool
+	Harness, Screens, Holdouts []string
+	Inputs                     []string // of the workloads, sorted
+	Plan                       *project.Plan
+	Record                     *project.Record
+	Portion                    *Portion
+	Profiles                   Profiles
+	Engine, Slack              int
 
 	Version string // of the compiler
 	Marks   marks
@@ -47,18 +50,19 @@ func (e *Evaluator) post(ctx context.Context) (_ string, err error) {
 	c, whole := e.config, cmp.Or(e.parent, e)
 	p := Parcel{
 		Line: c.Line, Metrics: c.Metrics, Faults: c.Faults, NoRun: c.NoRun, OnlyHot: c.OnlyHot, Harness: c.Program.Harness,
+		Screens: c.Workloads.Screens, Holdouts: c.Workloads.Holdouts,
 		Portion: e.portion, Profiles: e.profiles, Engine: e.builder.Verdict(), Version: e.Toolchain.Version,
 	}
 	if p.Record = (&project.Record{Epoch: e.Program.Epoch}); c.Program.Record != nil {
 		p.Record.Hot = c.Program.Record.Hot
 	}
 	if c.Program.Build != "" {
-		p.Plan = e.Program.Plan
+		p.Plan = e.Program.Plan.Portable()
 	}
 	if e.workloads != nil {
-		p.Slack = e.workloads.Slack()
+		p.Slack, p.Inputs = e.workloads.Slack(), slices.Sorted(slices.Values(e.workloads.Inputs()))
 	}
-	if p.Marks, err = machineMarks(e.Toolchain, c.Metrics); err == nil {
+	if p.Marks, err = machineMarks(e.Toolchain, c.Program, c.Metrics); err == nil {
 		p.Marks.Code, p.Marks.Workloads, err = whole.programMarks(ctx)
 	}
 	if err == nil && whole.files == nil {
@@ -76,11 +80,14 @@ func (e *Evaluator) post(ctx context.Context) (_ string, err error) {
 
 var cpuModel = regexp.MustCompile(`(?m)^(?:model name|CPU part)\s*: *(.*)$`)
 
-func machineMarks(tc *toolchain.Toolchain, metrics []metric.Metric) (m marks, err error) {
+func machineMarks(tc *toolchain.Toolchain, spec program.Spec, metrics []metric.Metric) (m marks, err error) {
 	if slices.ContainsFunc(metrics, func(m metric.Metric) bool { return m.Timed }) {
 		text, _ := os.ReadFile("/proc/cpuinfo")
 		if model := cpuModel.FindSubmatch(text); model != nil {
 			m.CPU = string(model[1])
+		}
+		if spec.Threaded() {
+			m.CPU += fmt.Sprintf(" with %d cores", runtime.NumCPU())
 		}
 	}
 	m.Compiler, err = tc.Build()

@@ -23,7 +23,8 @@ type Cluster interface {
 	// Await returns once one is ready for it.
 	Await(ctx context.Context, program string) error
 	Workers(program string) (workers, cores int)
-	// Send has one of them do a task. The error is a Failure if the task keeps killing them.
+	// Send has one of them do a task. The error is a Failure if the task keeps killing them. There is no answer
+	// if one has failed at it.
 	Send(ctx context.Context, program string, task []byte, alone bool) ([]byte, error)
 }
 
@@ -41,11 +42,15 @@ func Exchange(ctx context.Context, c Cluster, program string, t Task) (a Answer,
 	if err == nil {
 		data, err = c.Send(ctx, program, data, t.isAlone())
 	}
-	if err == nil {
+	if err == nil && data == nil {
+		err = errWorkerFailed
+	} else if err == nil {
 		err = decode(data, &a)
 	}
 	return a, err
 }
+
+var errWorkerFailed = errors.New("a worker has failed at the task")
 
 // AwaitWorker returns once the cluster, if there is one, can take jobs.
 func (e *Evaluator) AwaitWorker(ctx context.Context) error {
@@ -80,6 +85,10 @@ func (e *Evaluator) send(ctx context.Context, t Task) (Answer, error) {
 	}
 	f := failure.Of(err)
 	switch {
+	case errors.Is(err, errWorkerFailed): // if the task is to blame, it fails here too
+		e.standingIn.Lock()
+		defer e.standingIn.Unlock()
+		return e.do(ctx, t)
 	case f == nil:
 		return a, err
 	case t.Strike != nil:

@@ -23,3 +23,6 @@ func Each(t *testing.T, test func(*testing.T, *toolchain.Toolchain)) {
 		t.Run("llvm"+strconv.Itoa(tc.Major), func(t *testing.T) { test(t, tc) })
 	}
 }
+
+// Release reports whether tests should go further than CI has time for.
+func Release() bool { return os.Getenv("PASSTUNE_TEST_RELEASE") != "" }

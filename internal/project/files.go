@@ -1,8 +1,10 @@
 package project
 
 import (
+	"math/bits"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/passtune/passtune/internal/cmdline"
@@ -47,4 +49,20 @@ func (p *Plan) Files() (paths []string) {
 		paths = append(append(paths, s.Dir, s.Archive), NamedFiles(words, s.Dir)...)
 	}
 	return paths
+}
+
+// Portable returns the plan without the objects that lie outside the tree, and with times so coarse that the
+// next command likely has the same.
+func (p Plan) Portable() *Plan {
+	coarse := func(c *Command) { c.Took = 1 << (bits.Len64(uint64(c.Took)) | 1) }
+	p.Compiles, p.Steps, p.Unused = slices.Clone(p.Compiles), slices.Clone(p.Steps), nil
+	for i := range p.Compiles {
+		if coarse(&p.Compiles[i].Command); !p.Compiles[i].Intact {
+			p.Compiles[i].Object = ""
+		}
+	}
+	for i := range p.Steps {
+		p.Steps[i].Took = 0
+	}
+	return &p
 }

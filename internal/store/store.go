@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"net/url"
 
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
 )
 
 // Format is the version of the schema, kept in SQLite's user_version.
@@ -70,7 +70,7 @@ func (s *Store) prepare() error {
 		FROM pragma_application_id, pragma_user_version`).Scan(&id, &format, &tables)
 	switch {
 	case err != nil:
-		return fmt.Errorf("%w; move it away, or choose another folder with --out", err)
+		return err
 	case tables > 0 && id != applicationID:
 		return errors.New("not a record of passtune's; choose another folder with --out")
 	case format > Format:
@@ -87,10 +87,13 @@ func (s *Store) prepare() error {
 }
 
 func (s *Store) explain(err error) error {
-	if err == nil {
-		return nil
+	const corrupt, notADatabase = 11, 26 // in the low byte of SQLite's codes
+	if own, ok := errors.AsType[*sqlite.Error](err); ok && (own.Code()&0xff == corrupt || own.Code()&0xff == notADatabase) {
+		return fmt.Errorf("the record %s: %w.\nChoose another folder with --out; --start with the old recipe.toml goes on from what was found", s.path, err)
+	} else if err != nil {
+		return fmt.Errorf("the record %s: %w", s.path, err)
 	}
-	return fmt.Errorf("the record %s: %w", s.path, err)
+	return nil
 }
 
 // Close closes the record.

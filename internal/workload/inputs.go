@@ -33,17 +33,18 @@ type snapshot struct {
 	bytes   int64
 	hash    memo.Key
 	exclude string
+	only    []string
 }
 
 // takeSnapshot copies the given inputs and the relative paths that commands name.
 // Absolute paths are read where they are, so they are only hashed.
-func takeSnapshot(scratch *proc.Scratch, dir, exclude string, inputs, commands, outputs []string) (*snapshot, error) {
+func takeSnapshot(scratch *proc.Scratch, dir, exclude string, spec Spec, commands, outputs []string) (*snapshot, error) {
 	root, err := scratch.Sub("inputs")
 	if err != nil {
 		return nil, err
 	}
-	s := &snapshot{root: root, entries: map[string]fs.FileMode{"/": fs.ModeDir}, exclude: exclude}
-	for _, input := range inputs {
+	s := &snapshot{root: root, entries: map[string]fs.FileMode{"/": fs.ModeDir}, exclude: exclude, only: spec.Only}
+	for _, input := range spec.Inputs {
 		if _, err := os.Stat(input); err != nil {
 			return nil, fmt.Errorf("--input: %w", err)
 		}
@@ -102,7 +103,8 @@ func (s *snapshot) addFolder(path string) error {
 // copied, to stop at a link back to one of them.
 func (s *snapshot) add(path string, above []fs.FileInfo) error {
 	info, err := os.Stat(path)
-	if err != nil || path == s.exclude || path == filepath.Dir(s.root) ||
+	_, listed := slices.BinarySearch(s.only, path)
+	if err != nil || s.only != nil && !listed || path == s.exclude || path == filepath.Dir(s.root) ||
 		slices.ContainsFunc(above, func(a fs.FileInfo) bool { return os.SameFile(a, info) }) {
 		return nil // a word that is no path, or a link that leads nowhere
 	}

@@ -49,6 +49,7 @@ type Spec struct {
 	Devices   []string // patterns of the files outside their folder that runs may write to
 	Meter     *meter.Meter
 	Events    map[string]proc.Event // counted in timed runs
+	Only      []string              // if set, the sorted absolute paths outside which nothing is copied as an input
 	WallTime  bool                  // builds may differ in their threads, so CPU time is never the time
 }
 
@@ -141,7 +142,7 @@ func NewSet(spec Spec, dir, exclude string, scratch *proc.Scratch, jobs int) (*S
 		s.outputs = append(s.outputs, filepath.Join(dir, output))
 	}
 	var err error
-	if s.inputs, err = takeSnapshot(scratch, dir, exclude, spec.Inputs, commands, s.outputs); err != nil {
+	if s.inputs, err = takeSnapshot(scratch, dir, exclude, spec, commands, s.outputs); err != nil {
 		return nil, err
 	}
 	if err := os.WriteFile(s.starter(), []byte(starter), 0o700); err != nil {
