@@ -108,7 +108,7 @@ func (b *bench) launcher(ctx context.Context, home, dir string, launcher []strin
 				command[slices.Index(command, "-o")+1] = filepath.Join(dir, "unit.o")
 				var wall, cpu [2]float64
 				wall, cpu, err = inTurns(ctx, e.Directory, 3, command, launcher)
-				text.WriteString(fmt.Sprintf("\n| %s | %.2f | %.2f | %.2fx | %.2fx |", filepath.Base(e.File), wall[0], wall[1], wall[1]/wall[0], cpu[1]/cpu[0]))
+				fmt.Fprintf(&text, "\n| %s | %.2f | %.2f | %.2fx | %.2fx |", filepath.Base(e.File), wall[0], wall[1], wall[1]/wall[0], cpu[1]/cpu[0])
 			}
 		}
 	}

@@ -164,7 +164,7 @@ func checkLook(t *testing.T, view string, l look, dark bool) {
 	}
 	for _, file := range l.Files {
 		for decoder := xml.NewDecoder(strings.NewReader(file)); ; {
-			if _, err := decoder.Token(); err == io.EOF {
+			if _, err := decoder.Token(); errors.Is(err, io.EOF) {
 				break
 			} else if err != nil {
 				t.Fatalf("a saved chart is not XML: %v", err)

@@ -88,12 +88,15 @@ func load(n knowledge.Network, seed uint64) (p *Player, err error) {
 
 // network takes [episode, step, input], and gives [episode, step, action] twice.
 func (p *Player) network(c *model.Scope, inputs *graph.Node) (chances, values *graph.Node) {
-	seen := graph.Tanh(layers.Dense(c.At("seen"), inputs, true, p.shape.Hidden))
+	dense := func(name string, from *graph.Node, width int) *graph.Node {
+		return layers.NewDense(c.At(name), from, width).WithBias(true).Done()
+	}
+	seen := graph.Tanh(dense("seen", inputs, p.shape.Hidden))
 	remembered, _, _ := lstm.New(c.At("memory"), seen, p.shape.Hidden).Done()
 	remembered = graph.Add(seen, graph.Transpose(graph.Squeeze(remembered, 1), 0, 1))
-	chances = graph.Softmax(layers.Dense(c.At("actor"), remembered, true, p.shape.Actions))
+	chances = graph.Softmax(dense("actor", remembered, p.shape.Actions))
 	// The value of the state, which all actions share, is learned apart from their small differences.
-	values = graph.Add(layers.Dense(c.At("state"), remembered, true, 1), graph.MulScalar(layers.Dense(c.At("critic"), remembered, true, p.shape.Actions), 0.1))
+	values = graph.Add(dense("state", remembered, 1), graph.MulScalar(dense("critic", remembered, p.shape.Actions), 0.1))
 	return chances, values
 }
 

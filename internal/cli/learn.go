@@ -75,7 +75,7 @@ func (l *learnFlags) run(cmd *cobra.Command, args []string) error {
 	if l.policy {
 		library, err := openLibrary(cmd.Context(), config.LLVM)
 		if err == nil {
-			l.training.Config, err = l.actionFlags.config(library, config.Objective)
+			l.training.Config, err = l.config(library, config.Objective)
 		}
 		if err != nil {
 			return err

@@ -159,7 +159,8 @@ func (l *library) Policy(name string) (_ *knowledge.Policy, hash string, err err
 	data, policy := knowledge.Shipped("policy-tnvac"), &knowledge.Policy{}
 	if l.tc.GCC != "" {
 		return nil, "", errNoPasses
-	} else if name != "" {
+	}
+	if name != "" {
 		data, err = readLearned(name, knowledge.PolicyFile, policy)
 	} else {
 		err = knowledge.Decode(data, policy)

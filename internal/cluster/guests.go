@@ -180,7 +180,7 @@ func (g *guest) do(ctx context.Context, data []byte) (result []byte, err error) 
 		return result, nil
 	case !told:
 		g.process.CompareAndSwap(p, nil)
-		return nil, fmt.Errorf("%w (%.300s)", errDied, p.close())
+		return nil, fmt.Errorf("%w (%.300w)", errDied, p.close())
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	default:

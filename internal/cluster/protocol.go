@@ -12,7 +12,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
@@ -73,7 +73,7 @@ const mayBegin = "yes"
 // pack makes data a message's body.
 func (l *Link) pack(ctx context.Context, m *nats.Msg, data []byte) error {
 	const headers = 4 << 10
-	if m.Data = s2.Encode(nil, data); int64(len(m.Data)) < l.conn.MaxPayload()-headers {
+	if m.Data = snappy.Encode(nil, data); int64(len(m.Data)) < l.conn.MaxPayload()-headers {
 		return nil
 	}
 	hash, err := l.putBytes(ctx, m.Data)
@@ -88,7 +88,7 @@ func (l *Link) unpack(ctx context.Context, header nats.Header, body []byte) (_ [
 			return nil, err
 		}
 	}
-	return s2.Decode(nil, body)
+	return snappy.Decode(nil, body)
 }
 
 // insist repeats a request through outages. A server that is there, and still fails it for a minute, never will do it.

@@ -16,7 +16,10 @@ import (
 )
 
 // The files of a transfer table, in study.CompareFolder.
-const TransferFile, TransferTable = "transfer.json", "transfer.csv"
+const (
+	TransferFile  = "transfer.json"
+	TransferTable = "transfer.csv"
+)
 
 // Donor is a finished study.
 type Donor struct {

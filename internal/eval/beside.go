@@ -192,8 +192,10 @@ func (r *races) build(ctx context.Context, from, to int) (fresh []int, err error
 	})
 	for j := 0; j < len(keys) && err == nil; j++ {
 		i := from + j
-		if twin, known := r.seen[keys[j]]; r.builds[i] == nil {
-		} else if known {
+		if r.builds[i] == nil {
+			continue
+		}
+		if twin, known := r.seen[keys[j]]; known {
 			r.builds[i].Remove()
 			r.builds[i], r.twins[i], r.trials[i].Status = nil, twin, ""
 		} else if r.seen[keys[j]] = i; i > 0 {

@@ -38,7 +38,10 @@ func Names() []string {
 type Vector []float64
 
 // Milepost is how many features that set has, and ROICF how many the other.
-const Milepost, ROICF = firstOpcode, noAlias + 1 - firstOpcode
+const (
+	Milepost = firstOpcode
+	ROICF    = noAlias + 1 - firstOpcode
+)
 
 // Milepost returns that set's part of v.
 func (v Vector) Milepost() []float64 { return v[:firstOpcode] }

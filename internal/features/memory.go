@@ -160,7 +160,8 @@ func (m *memory) addressOf(name string) *address {
 	o := object{kind: throughComputed}
 	switch {
 	case from == nil && strings.Contains(name, "@"):
-		o.kind, name = inGlobal, strings.TrimRight(strings.Fields(name[strings.Index(name, "@"):])[0], ",)")
+		_, global, _ := strings.Cut(name, "@")
+		o.kind, name = inGlobal, strings.TrimRight(strings.Fields("@" + global)[0], ",)")
 	case from == nil:
 	case from.in == nil && m.Restricts(name):
 		o.kind = throughRestrict

@@ -14,7 +14,10 @@ import (
 )
 
 // GraphFile has the graph of passes, and KSetFolder the K recipes.
-const GraphFile, KSetFolder = "graph.dot", "kset"
+const (
+	GraphFile  = "graph.dot"
+	KSetFolder = "kset"
+)
 
 // Effort says how hard to search.
 type Effort struct {

@@ -27,7 +27,11 @@ import (
 )
 
 // The files of a training, beside the policy.
-const CheckpointFile, CurveFile, ChartFile = "checkpoint.json.gz", "curve.csv", "curve.svg"
+const (
+	CheckpointFile = "checkpoint.json.gz"
+	CurveFile      = "curve.csv"
+	ChartFile      = "curve.svg"
+)
 
 // Training says how to train a policy.
 type Training struct {
@@ -163,7 +167,7 @@ func (t *trainer) split(ctx context.Context, members []member) error {
 	t.sets = [...][]*ground{all[2*tenth:], all[:tenth], all[tenth : 2*tenth]}
 	key, examples := memo.Key{}.With(fmt.Sprint(t.Seed, t.Steps, t.Discount)), 0
 	for _, g := range all {
-		key, examples = key.With(g.Environment.Key()), examples+len(g.examples)
+		key, examples = key.With(g.Key()), examples+len(g.examples)
 	}
 	if t.Key = key.String(); examples < enoughExamples {
 		t.notes = append(t.notes, fmt.Sprintf("there are %d programs and functions; with fewer than %d a policy may not carry over to others", examples, enoughExamples))

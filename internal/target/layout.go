@@ -38,7 +38,7 @@ func (h *Host) padding(ctx context.Context, steps int) (string, error) {
 		var text strings.Builder
 		text.WriteString(".section .note.GNU-stack,\"\",%progbits\n")
 		for _, section := range []string{".text", ".data", ".bss"} {
-			text.WriteString(fmt.Sprintf("%s\n.p2align 6\n.zero %d\n", section, steps*step))
+			fmt.Fprintf(&text, "%s\n.p2align 6\n.zero %d\n", section, steps*step)
 		}
 		args := slices.Concat([]string{h.tc.Compiler()}, h.program.Flags, []string{"-c", "-x", "assembler", "-", "-o", path})
 		_, err := proc.Tool{Args: args, Stdin: []byte(text.String()), Dir: h.program.Sources[0].Dir}.Run(ctx)
