@@ -89,7 +89,7 @@ func load(n knowledge.Network, seed uint64) (p *Player, err error) {
 // network takes [episode, step, input], and gives [episode, step, action] twice.
 func (p *Player) network(c *model.Scope, inputs *graph.Node) (chances, values *graph.Node) {
 	dense := func(name string, from *graph.Node, width int) *graph.Node {
-		return layers.NewDense(c.At(name), from, width).WithBias(true).Done()
+		return layers.NewDense(c.At("%s", name), from, width).WithBias(true).Done()
 	}
 	seen := graph.Tanh(dense("seen", inputs, p.shape.Hidden))
 	remembered, _, _ := lstm.New(c.At("memory"), seen, p.shape.Hidden).Done()

@@ -131,21 +131,21 @@ func (b *Builder) setCommands(p part, table, bitcode string) []command {
 	return []command{{phase: writing, stdout: table, prints: rows}, b.optCommand([]string{"-forceattrs-csv-path=" + table}, "forceattrs", bitcode, bitcode)}
 }
 
-// withResponseFiles moves long masks into a file, since Linux limits a command line.
+// withResponseFiles moves long masks and pipelines into a file, since Linux limits a command line.
 func withResponseFiles(commands []command, file string) (all []command) {
 	const long = 32 << 10
-	isMask := func(arg string) bool {
-		return strings.HasPrefix(arg, addAttribute) || strings.HasPrefix(arg, removeAttribute)
+	moves := func(arg string) bool {
+		return strings.HasPrefix(arg, addAttribute) || strings.HasPrefix(arg, removeAttribute) || strings.HasPrefix(arg, "-passes=") && len(arg) > long
 	}
 	for _, c := range commands {
 		var text []byte
 		for _, arg := range c.args {
-			if isMask(arg) {
+			if moves(arg) {
 				text = append(append(text, arg...), '\n')
 			}
 		}
 		if len(text) > long {
-			all, c.args = append(all, command{phase: writing, stdout: file, prints: text}), append(slices.DeleteFunc(c.args, isMask), "@"+file)
+			all, c.args = append(all, command{phase: writing, stdout: file, prints: text}), append(slices.DeleteFunc(c.args, moves), "@"+file)
 		}
 		all = append(all, c)
 	}

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/fxamacker/cbor/v2"
+
 	"github.com/passtune/passtune/internal/toolchain"
 	"github.com/passtune/passtune/internal/workload"
 )
@@ -94,12 +96,12 @@ func (g *Guest) Do(ctx context.Context, data []byte) ([]byte, error) {
 // Reply reads a task as Exchange has sent it, and returns its answer likewise.
 func Reply(ctx context.Context, data []byte, do doer) ([]byte, error) {
 	var t Task
-	if err := decode(data, &t); err != nil {
+	if err := decoding.Unmarshal(data, &t); err != nil {
 		return nil, err
 	}
 	a, err := do(ctx, t)
 	if err != nil {
 		return nil, err
 	}
-	return encode(a)
+	return cbor.Marshal(a)
 }

@@ -48,9 +48,9 @@ type Result struct {
 	Object  string           `json:"object,omitempty"` // a hash
 	Values  metric.Values    `json:"values,omitempty"`
 	// Functions has each one's part of the size.
-	Functions metric.Values `json:"-"`
+	Functions metric.Values `json:"-" cbor:"functions,omitempty"`
 	// Faults is the SDC rate, if it was measured without a rival. It is not recorded.
-	Faults stats.Rate `json:"-"`
+	Faults stats.Rate `json:"-" cbor:"faults"`
 	// Score is only a bound or an estimate, unless Complete.
 	Score metric.Score `json:"score"`
 	// Complete says that it was measured in full and passed the workloads, if

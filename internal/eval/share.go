@@ -1,14 +1,15 @@
 package eval
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"sync"
 	"time"
+
+	"github.com/fxamacker/cbor/v2"
 
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/fault"
@@ -28,24 +29,21 @@ type Cluster interface {
 	Send(ctx context.Context, program string, task []byte, alone bool) ([]byte, error)
 }
 
-func encode(value any) ([]byte, error) {
-	var data bytes.Buffer
-	err := gob.NewEncoder(&data).Encode(value)
-	return data.Bytes(), err
-}
-
-func decode(data []byte, into any) error { return gob.NewDecoder(bytes.NewReader(data)).Decode(into) }
+// Tasks and answers travel as CBOR. JSON would turn recipes into text, and gob takes long to set up for each message.
+var decoding, _ = cbor.DecOptions{
+	MaxNestedLevels: 256, MaxArrayElements: math.MaxInt32, MaxMapPairs: math.MaxInt32, UTF8: cbor.UTF8DecodeInvalid, // as in a program's output
+}.DecMode()
 
 // Exchange sends a task through a cluster.
 func Exchange(ctx context.Context, c Cluster, program string, t Task) (a Answer, err error) {
-	data, err := encode(t)
+	data, err := cbor.Marshal(t)
 	if err == nil {
 		data, err = c.Send(ctx, program, data, t.isAlone())
 	}
 	if err == nil && data == nil {
 		err = errWorkerFailed
 	} else if err == nil {
-		err = decode(data, &a)
+		err = decoding.Unmarshal(data, &a)
 	}
 	return a, err
 }

@@ -11,7 +11,7 @@ import (
 
 // Limits on a pipeline's text. clang -O3 has about 120 passes, five deep.
 const (
-	maxPipelineBytes = 100 << 10 // also keeps -passes= below Linux's limit on one argument
+	maxPipelineBytes = 100 << 10
 	maxPipelineDepth = 32
 )
 
