@@ -48,7 +48,7 @@ func ParseLimit(text string, own []Metric) (Limit, error) {
 		scale, known = 1, true
 	}
 	value, err := strconv.ParseFloat(number, 64)
-	if err != nil || !leads || !known {
+	if err != nil || !leads || !known || math.IsInf(value*scale, 0) {
 		units := append([]string{"x for a multiple of the best level"}, slices.Sorted(maps.Keys(metric.scales))...)
 		return Limit{}, fmt.Errorf("limit %q: %q is neither a level nor a number with one of the units %s", text, m[4], strings.Join(units, ", "))
 	}
