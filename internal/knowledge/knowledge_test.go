@@ -10,7 +10,7 @@ import (
 
 func catalogue() recipe.Catalogue {
 	c := recipe.Catalogue{Passes: map[string][]recipe.Kind{}}
-	for _, name := range []string{"sroa", "early-cse", "gvn", "strip"} {
+	for _, name := range []string{"sroa", "early-cse", "gvn", "strip", "default"} {
 		c.Passes[name] = []recipe.Kind{recipe.FunctionKind}
 	}
 	return c
