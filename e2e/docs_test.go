@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	shownCommand = regexp.MustCompile(`(?m)^ {4,}(?:bin/)?(passtune [a-z].*?)(?: +# .*)?$`)
+	shownCommand = regexp.MustCompile(`(?m)^ {4,}(passtune [a-z].*?)(?: +# .*)?$`)
 	shownBudget  = regexp.MustCompile(`--budget \w+`)
 	// These need hardware, a second machine or a failure. Other tests make those up.
 	needsMore = regexp.MustCompile(`--objective energy|\./host|board\.star|--listen|--cluster|--failure|COMPILER`)

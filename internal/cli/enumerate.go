@@ -76,7 +76,7 @@ func (n *enumerateFlags) run(cmd *cobra.Command, args []string) error {
 	if err := enumerate.CheckSize(len(n.Groups), n.Length); err != nil {
 		return err
 	}
-	base, _ := recipe.FromText("", n.level, objectives[0].Static)
+	base, _ := recipe.FromText("", n.level, objectives[0].ForSize())
 	for _, g := range n.Groups {
 		passes, err := l.catalogue.Join(g.Passes)
 		if err != nil {

@@ -101,7 +101,7 @@ func (x *explainFlags) candidate(f study.Finished) (r recipe.Recipe, err error) 
 	case exists(kept):
 		return readRecipe(kept)
 	case notNumber == nil:
-		f.Recipe, err = study.Recorded(x.given, f.Study, number)
+		f.Recipe, err = f.Recorded(x.given, number)
 		return f.Usable(x.given), err
 	case exists(x.failure):
 		return readRecipe(x.failure)
@@ -116,11 +116,8 @@ func (x *explainFlags) candidate(f study.Finished) (r recipe.Recipe, err error) 
 // open opens the study's program, in its folder.
 func (x *explainFlags) open(cmd *cobra.Command, f study.Finished) (s explain.Subject, err error) {
 	var more []string
-	if path, _ := filepath.Abs(x.llvm); x.llvm != "" && exists(path) {
-		x.llvm = path
-	}
 	if x.llvm != "" {
-		more = append(more, "--llvm="+x.llvm)
+		more = append(more, "--llvm="+anchored(x.llvm))
 	}
 	if x.jobs != 0 {
 		more = append(more, fmt.Sprint("--jobs=", x.jobs))

@@ -49,7 +49,13 @@ type featureRow struct {
 }
 
 func (f *featuresFlags) run(cmd *cobra.Command, args []string) error {
-	if f.list {
+	if f.list && f.json {
+		meanings := map[string]string{}
+		for _, feature := range features.All {
+			meanings[feature.Name] = feature.Meaning
+		}
+		return failed(printIndented(meanings))
+	} else if f.list {
 		return failed(printFeatures(func(i int) string { return features.All[i].Meaning }))
 	}
 	program, err := f.extract(cmd, args)

@@ -24,8 +24,8 @@ func lineOf(cmd *cobra.Command, keep func(name string) bool) (line []string) {
 		}
 		for i := 0; i < len(values) && f.Changed && keep(f.Name); i++ {
 			value := values[i]
-			if path, _ := filepath.Abs(value); (f.Name == "pool" || f.Name == "llvm" || f.Name == "knowledge") && exists(path) {
-				value = path
+			if f.Name == "pool" || f.Name == "llvm" || f.Name == "knowledge" {
+				value = anchored(value)
 			}
 			line = append(line, "--"+f.Name+"="+value)
 		}
@@ -114,4 +114,12 @@ func recordedProgram(given *cobra.Command, folder string, f study.Finished, more
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// anchored makes a flag's value absolute if it is a path, so that it holds in another folder.
+func anchored(value string) string {
+	if path, _ := filepath.Abs(value); value != "" && exists(path) {
+		return path
+	}
+	return value
 }

@@ -33,7 +33,7 @@ func graphCommand() *cobra.Command {
 			if draw != "" && !slices.Contains([]string{"svg", "png", "pdf"}, format) {
 				return fmt.Errorf("--draw %s: the name must end in .svg, .png or .pdf", draw)
 			}
-			if old, _ := textfile.Read(save, maxPipelinesBytes); old != "" && !savedGraph.MatchString(old) {
+			if old, err := textfile.Read(save, maxPipelinesBytes); exists(save) && (err != nil || old != "" && !savedGraph.MatchString(old)) {
 				return fmt.Errorf("--save %s would replace a file that is not a graph", save)
 			}
 			l, err := openLibrary(cmd.Context(), llvm)

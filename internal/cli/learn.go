@@ -200,8 +200,7 @@ func (l *learnFlags) agree(cmd *cobra.Command, c *learn.Config) error {
 				break
 			}
 		}
-		name, maximise := strings.CutPrefix(l.objective, "max:")
-		c.Objective = metric.Objective{Name: name, Maximise: maximise}
+		c.Objective = metric.Named(l.objective)
 	}
 	for _, p := range c.Programs {
 		first := c.Programs[0]

@@ -54,7 +54,7 @@ func (m *measureFlags) run(cmd *cobra.Command, args []string) error {
 	if m.faults.Count == 0 {
 		m.faults.Count = defaultFaults
 	}
-	subjects, err := m.subjects(goal.Objective.Static && !goal.Objective.Speed)
+	subjects, err := m.subjects(goal.Objective.ForSize())
 	if err != nil {
 		return err
 	} else if len(subjects) == 0 {

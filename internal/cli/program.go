@@ -62,11 +62,11 @@ func (p *programFlags) register(cmd *cobra.Command) {
 	w.Timeout = 2 * time.Minute
 	f.Var((*duration)(&w.Timeout), "timeout", "the longest `time` that a workload may take at -O2")
 	f.StringVar(&p.config.Function, "function", "", "tune and time only the function with this `name`, and what it calls")
-	f.BoolVar(&p.config.NoRun, "no-run", false, "for code that cannot run here: size only, and not validated")
+	f.BoolVar(&p.config.NoRun, "no-run", false, "for code that cannot run here: only what is read off the code, such as size, and not validated")
 	f.IntVar(&p.faults.Count, "faults", 0, "the `number` of faults behind each reported SDC rate (default: as the budget allows)")
 	f.StringVar((*string)(&p.faults.Effect), "effect", string(fault.Flip), "`what` a fault does to its bits: flip, stuck-at-0 or stuck-at-1")
 	f.IntVar(&p.faults.Bits, "bits", 1, "the `number` of bits in one result that a fault strikes")
-	f.StringSliceVar(&p.faults.Kinds, "kind", nil, "inject only into these `instructions`, such as load,fadd; or integer, float, compare, cast, address, vector")
+	f.StringSliceVar(&p.faults.Kinds, "kind", nil, "inject only into these `instructions`, such as load,fadd; or integer, float, compare, cast, address, call, vector")
 	f.StringArrayVar(&p.faults.Only, "only-function", nil, "inject only into the function with this `name`, also where it is inlined (repeatable)")
 	f.StringArrayVar(&p.faults.Skip, "skip-function", nil, "inject nothing into the function with this `name` (repeatable)")
 	f.BoolVar(&p.faults.Plain, "plain", false, "give each fault a fresh process, even where forking would do")
@@ -167,6 +167,7 @@ func completeProject(spec *program.Spec) (err error) {
 		}
 		return failed(err)
 	}
+	spec.Record = &project.Record{} // for all of a command's studies, since only the first finds the build out of date
 	switch {
 	case spec.Build != "" && len(spec.Files)+len(spec.Harness)+len(spec.Flags) > 0:
 		return errors.New("--build takes the files and flags from the build, so give none; choose among its files with --include and --exclude")

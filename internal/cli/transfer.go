@@ -76,10 +76,7 @@ func (c *compareFlags) bestStudies(r *compare.Result) (donors []compare.Donor, e
 func (c *compareFlags) cross(cmd *cobra.Command, donors []compare.Donor) (*compare.Transfer, error) {
 	variants := [][]string{nil}
 	for _, llvm := range c.alsoLLVM {
-		if path, _ := filepath.Abs(llvm); exists(path) {
-			llvm = path
-		}
-		variants = append(variants, []string{"--llvm=" + llvm})
+		variants = append(variants, []string{"--llvm=" + anchored(llvm)})
 	}
 	for _, target := range c.alsoTargets {
 		variants = append(variants, []string{"--target=" + target})

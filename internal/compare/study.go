@@ -46,25 +46,16 @@ func read(p study.Program, r *study.Result, path, name string) (Study, error) {
 		return s, fmt.Errorf("%s is not above zero, so it has no ratio", o.Name)
 	}
 	if s.Ratio = 1; r.Best.Improved {
-		s.Ratio = ratio(o, s.Value, s.Base)
+		s.Ratio = o.Ratio(s.Value, s.Base)
 	}
 	record, err := store.Open(filepath.Join(path, study.RecordFile))
 	if err != nil {
 		return s, err
 	}
 	steps, err := record.History(r.Study)
-	// The record's figures are in terms of the baselines as they were first measured.
-	var first struct{ Baselines map[string]metric.Values }
-	_, setupErr := record.Setup(r.Study, &first)
-	s.trace(o, steps, first.Baselines[r.Baseline][o.Name])
+	first, setupErr := study.FirstBaselines(record, r.Study)
+	s.trace(o, steps, first[r.Baseline][o.Name])
 	return s, errors.Join(err, setupErr, record.Close())
-}
-
-func ratio(o metric.Objective, value, base float64) float64 {
-	if o.Maximise {
-		return base / value
-	}
-	return value / base
 }
 
 // trace draws the curve. It never goes below the confirmed result, and an estimate counts
@@ -81,7 +72,7 @@ func (s *Study) trace(o metric.Objective, steps []store.Step, base float64) {
 		if step.Score.Excess > 0 || step.Score.Cost == metric.Worst.Cost || value <= 0 || base <= 0 {
 			continue
 		}
-		if found := ratio(o, value, base); step.Complete {
+		if found := o.Ratio(value, base); step.Complete {
 			add(Point{i + 1, step.Seconds, max(found, s.Ratio)})
 		} else if !o.Exact {
 			add(Point{i + 1, step.Seconds, max(found, 1)})

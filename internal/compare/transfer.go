@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/passtune/passtune/internal/eval"
+	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/output"
 	"github.com/passtune/passtune/internal/study"
 )
@@ -58,7 +59,7 @@ type Column struct {
 
 // Gain returns 1 where a recipe surely gains in the column, and -1 where it surely loses.
 func (c Column) Gain(recipe int) int {
-	if strings.HasPrefix(c.Objective, "max:") {
+	if metric.Named(c.Objective).Maximise {
 		return c.Cells[recipe].Sure()
 	}
 	return -c.Cells[recipe].Sure()

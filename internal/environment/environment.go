@@ -75,7 +75,7 @@ func Open(ctx context.Context, e *eval.Evaluator, c Config) (v *Environment, err
 	v.Moves = slices.Clone(v.Moves)
 	// The last move ends every sequence, as it does -O0.
 	for _, g := range append(slices.Clip(c.Groups[len(c.Moves):]), knowledge.Group{Passes: recipe.Sequence{"always-inline"}}) {
-		r, _ := recipe.FromText("", "", c.Objective.Static)
+		r, _ := recipe.FromText("", "", c.Objective.ForSize())
 		if r.Units[0].Stages[0].Passes, err = catalogue.Join(g.Passes); err != nil {
 			return nil, fmt.Errorf("the group %s: %w", g.Name, err)
 		}

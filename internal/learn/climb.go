@@ -42,7 +42,11 @@ func (c *course) byClimbing(ctx context.Context, base *knowledge.Base, finished 
 	}
 	var general []recipe.Recipe
 	if len(all) > 0 {
-		base.Target = all[0].Program.Machine.Triple
+		own := all[0].Program.Machine.Triple
+		if base.Target != "" && base.Target != own {
+			return fmt.Errorf("the studies are for %s, and the programs for %s; choose the programs' machine with --target", base.Target, own)
+		}
+		base.Target = own
 	}
 	if len(all) > 1 && together > 0 {
 		r, ratio, err := c.climb(ctx, panel(all), nil, together, c.Searches)

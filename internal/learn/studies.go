@@ -50,16 +50,9 @@ func (c *course) readStudy(folder, name string, base *knowledge.Base) (f found, 
 	f.Example = knowledge.Example{Name: name, Features: brief(s.Features)}
 	before, after := s.Baselines[s.Baseline][c.Objective.Name], s.Best.Metrics[c.Objective.Name]
 	if best := s.Recipe.Portable(); s.Best.Improved && best.Spelled() && before > 0 && after > 0 {
-		f.best, f.ratio, f.Needs = &best, c.ratio(after, before), best.Units[0].Settings()
+		f.best, f.ratio, f.Needs = &best, c.Objective.Ratio(after, before), best.Units[0].Settings()
 	}
 	return f, nil
-}
-
-func (c *course) ratio(value, baseline float64) float64 {
-	if c.Objective.Maximise {
-		return baseline / value
-	}
-	return value / baseline
 }
 
 // byStudies learns of what must be run. Each program gets a study, unless the user has made one, and
@@ -126,7 +119,7 @@ func (c *course) tryAll(ctx context.Context, p study.Program, base *knowledge.Ba
 	}
 	ratios := make([]int, len(base.Recipes))
 	// A search ends with its last result, before the strategy has seen that, so there is room for one more.
-	p.Config.Budget, p.Config.Evaluations = 0, len(base.Recipes)+1
+	p.Config.Budget, p.Config.Evaluations, p.Config.Undivided = 0, len(base.Recipes)+1, true
 	p.Config.Strategy = search.Plan{Spec: "learned", Content: key.String(), New: search.Walking(func(w *search.Walk) error {
 		var recipes []recipe.Recipe
 		var numbers []int
@@ -140,7 +133,7 @@ func (c *course) tryAll(ctx context.Context, p study.Program, base *knowledge.Ba
 		}
 		for i, result := range w.Try(recipes, search.Request{Interest: &metric.Worst}) {
 			if result.Score.Excess == 0 && result.Score.Cost != metric.Worst.Cost {
-				ratios[numbers[i]] = thousandths(c.ratio(result.Score.Cost, w.Baseline.Cost))
+				ratios[numbers[i]] = thousandths(c.Objective.Ratio(result.Score.Cost, w.Baseline.Cost))
 			}
 		}
 		return nil

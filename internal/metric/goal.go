@@ -20,21 +20,38 @@ type Objective struct {
 func ParseObjectives(list string, own []Metric) ([]Objective, error) {
 	var objectives []Objective
 	for item := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
-		name, maximise := strings.CutPrefix(strings.TrimPrefix(item, "min:"), "max:")
-		m, err := find(name, own)
+		named := Named(strings.TrimPrefix(item, "min:"))
+		m, err := find(named.Name, own)
 		if err != nil {
 			return nil, err
 		}
 		if slices.ContainsFunc(objectives, func(o Objective) bool { return o.is(m) }) {
-			return nil, fmt.Errorf("--objective names %s twice", name)
+			return nil, fmt.Errorf("--objective names %s twice", named.Name)
 		}
-		objectives = append(objectives, Objective{m, maximise})
+		objectives = append(objectives, Objective{m, named.Maximise})
 	}
 	if len(objectives) == 0 {
 		return nil, errors.New("--objective names no metric")
 	}
 	return objectives, nil
 }
+
+// Named returns the objective that String has written, with nothing of its metric but the name.
+func Named(text string) Objective {
+	name, maximise := strings.CutPrefix(text, "max:")
+	return Objective{Metric{Name: name}, maximise}
+}
+
+// Ratio compares a value with a baseline's. Below 1 is a gain.
+func (o Objective) Ratio(value, baseline float64) float64 {
+	if o.Maximise {
+		return baseline / value
+	}
+	return value / baseline
+}
+
+// ForSize reports whether a list of passes gets -Oz around it by default, and not -O3.
+func (o Objective) ForSize() bool { return o.Static && !o.Speed }
 
 func (o Objective) String() string {
 	if o.Maximise {

@@ -12,6 +12,8 @@ import (
 	"github.com/passtune/passtune/internal/chart"
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/explain"
+	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/stats"
 )
 
 // Outcome returns a trial's change, or why it has none.
@@ -84,7 +86,7 @@ func Rest(effects []explain.Effect) string {
 func Shuffled(x *explain.Result) string {
 	ratios, failed, good := shuffledRatios(x), 0, 0
 	for _, e := range x.Permutations {
-		if worse := map[bool]int{false: 1, true: -1}[strings.HasPrefix(x.Objective, "max:")]; e.Status == eval.OK && e.Sure() != worse {
+		if worse := map[bool]int{false: 1, true: -1}[metric.Named(x.Objective).Maximise]; e.Status == eval.OK && e.Sure() != worse {
 			good++
 		} else if e.Status != eval.OK && e.Status != eval.Unmeasured {
 			failed++
@@ -97,8 +99,8 @@ func Shuffled(x *explain.Result) string {
 		return fmt.Sprintf("No random order of the same passes was measured; %d failed.", failed)
 	}
 	return fmt.Sprintf("In %s of the same passes, %s changes by %s to %s, with a median of %s. Not clearly worse: %d. Failed: %d.",
-		Count(len(ratios), "random order", "random orders"), strings.TrimPrefix(x.Objective, "max:"),
-		Change(ratios[0], 1), Change(ratios[len(ratios)-1], 1), Change(ratios[len(ratios)/2], 1), good, failed)
+		Count(len(ratios), "random order", "random orders"), metric.Named(x.Objective).Name,
+		Change(ratios[0], 1), Change(ratios[len(ratios)-1], 1), Change(stats.Median(ratios), 1), good, failed)
 }
 
 func shuffledRatios(x *explain.Result) (ratios []float64) {

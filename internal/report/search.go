@@ -70,11 +70,11 @@ func (t *tuning) search(folder string) error {
 // add reads a study of the record. One that is drawn goes on from the best so far, with its gains over its own baseline.
 func (c *course) add(record *store.Store, key string, t *tuning, o metric.Objective, drawn bool) error {
 	steps, err := record.History(key)
-	var setup struct{ Baselines map[string]metric.Values }
+	var first map[string]metric.Values
 	if err == nil {
-		_, err = record.Setup(key, &setup)
+		first, err = study.FirstBaselines(record, key)
 	}
-	began, best := c.end, o.Cost(setup.Baselines[t.Baseline][o.Name])
+	began, best := c.end, o.Cost(first[t.Baseline][o.Name])
 	shift, scale := c.best[len(c.best)-1].Y-best, 1.0
 	if !o.Exact && best != 0 { // the machine's speed has drifted since
 		shift, scale = 0, o.Cost(t.base)/best
@@ -98,15 +98,11 @@ func (c *course) add(record *store.Store, key string, t *tuning, o metric.Object
 }
 
 func detail(record *store.Store, key string, number int) (string, error) {
-	s, err := record.Existing(key)
-	var found []store.Evaluation
-	if err == nil {
-		found, err = s.Evaluations(number, 1)
-	}
-	if err != nil || len(found) == 0 {
+	e, err := record.Evaluation(key, number)
+	if e == nil {
 		return "", err
 	}
-	return cut(found[0].Failure.Detail, 500) + " ", nil
+	return cut(e.Failure.Detail, 500) + " ", err
 }
 
 func (t *tuning) failures(c *course) {

@@ -72,7 +72,7 @@ func SourceLine(file string, line int, function string) string {
 }
 
 func metricOf(r *study.Result, objective string) metric.Metric {
-	name := strings.TrimPrefix(objective, "max:")
+	name := metric.Named(objective).Name
 	return metric.Recorded(name, r.Units[name])
 }
 

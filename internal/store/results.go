@@ -63,3 +63,16 @@ func (s *Store) Existing(key string) (*Study, error) {
 	}
 	return study, s.explain(err)
 }
+
+// Evaluation returns one of the study under key, or nil.
+func (s *Store) Evaluation(key string, number int) (*Evaluation, error) {
+	study, err := s.Existing(key)
+	if study == nil || err != nil {
+		return nil, err
+	}
+	found, err := study.Evaluations(number, 1)
+	if len(found) == 0 || found[0].Number != number {
+		return nil, err
+	}
+	return &found[0], err
+}

@@ -27,6 +27,7 @@ type Config struct {
 	MaxLength   int             // of a sequence; 0 for the default
 	Knowledge   Knowledge
 	OrderOnly   bool
+	Undivided   bool // a project gets one search, and not one for each portion
 	Scope       Scope
 	NoProfile   bool
 	Seed        uint64

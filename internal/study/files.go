@@ -18,7 +18,7 @@ import (
 // byFiles reports whether the study tunes a project's files one after another. That needs
 // sizes which add up, and nothing else to measure.
 func (s *study) byFiles() bool {
-	return s.eval.IsProject() && !s.eval.Program.UsesLTO() && s.Objective.String() == metric.Size.Name && len(s.Others) == 0 &&
+	return s.eval.IsProject() && !s.Undivided && !s.eval.Program.UsesLTO() && s.Objective.String() == metric.Size.Name && len(s.Others) == 0 &&
 		len(s.shown.Metrics()) == 1 && s.Strategy.Enumerate == nil
 }
 
@@ -169,7 +169,10 @@ func (s *study) widen(ctx context.Context, leg *study, p eval.Portion, whole *ev
 		}
 		better, err := s.eval.Widen(ctx, whole, p, leg.eval, b)
 		if f := failure.Of(err); f != nil {
-			s.ledger.fail(f)
+			err = leg.reject(ctx, b.Recipe, f)
+			if s.ledger.fail(f); err != nil {
+				return nil, err
+			}
 		} else if err != nil {
 			return nil, err
 		} else if better.Values[metric.Size.Name] < whole.Values[metric.Size.Name] {

@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/race"
-	"github.com/passtune/passtune/internal/search"
+	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/store"
 )
 
@@ -113,66 +112,6 @@ func (s *study) limitLines(values metric.Values, of string) (lines []string) {
 	return lines
 }
 
-// cleaningWindow is small, since each removal outdates the requests that are open.
-const cleaningWindow = 3
-
-// cleaningTrials is the most that cleaning may take for each of --evaluations.
-const cleaningTrials = 3
-
-// clean drops the passes and options without which c is no worse, for as long as
-// the budget allows. Where a metric is noisy, the code must stay the very same.
-// A recipe for speed keeps its level's passes, so that cold code keeps its treatment.
-func (s *study) clean(ctx context.Context, c store.Candidate) (store.Candidate, error) {
-	if earlier, err := s.record.Cleaned(); err != nil {
-		return c, err
-	} else if earlier != nil && !c.Score.Better(earlier.Score) {
-		c = *earlier
-	}
-	limited, cancel := context.WithTimeout(ctx, s.cleaningTime())
-	defer cancel()
-	goal := s.goal
-	if goal.Noisy() { // nothing is run
-		goal = metric.Goal{Objective: metric.Objective{Metric: metric.Size}}
-	}
-	queue := s.eval.NewQueue(limited, goal, cleaningWindow)
-	defer queue.Close()
-	cleaner := search.NewCleaner(c.Recipe, s.Objective.ForSpeed())
-	for trials := 0; ; trials++ {
-		if s.Evaluations > 0 && trials > cleaningTrials*(2+s.Evaluations) {
-			s.ledger.CleaningCut = true
-			return c, nil // unrecorded, so that a longer study comes out as if it had run at once
-		}
-		for queue.Len() < cleaningWindow {
-			r, ok := cleaner.Propose()
-			if !ok {
-				break
-			}
-			job := eval.Job{Recipe: r, Cutoff: c.Score.Eased(1e-9)}
-			if s.goal.Noisy() {
-				job.Cutoff = metric.Unbeatable
-			}
-			queue.Ask(job)
-		}
-		if queue.Len() == 0 {
-			break
-		}
-		job, result, err := queue.Next()
-		if err != nil && limited.Err() != nil && ctx.Err() == nil {
-			s.ledger.CleaningCut = true
-			break
-		} else if err != nil {
-			return c, err
-		}
-		same := result.Failure == nil && result.Object == c.Object
-		if cleaner.Observe(same || result.Complete && !c.Score.Better(result.Score)) {
-			if c.Recipe = job.Recipe; !same {
-				c.Result = result
-			}
-		}
-	}
-	return c, s.record.SetCleaned(c)
-}
-
 // rebuild returns the first candidates that hold up with stock tools and on every
 // workload. Past the budget it tries only a few.
 func (s *study) rebuild(ctx context.Context, candidates []store.Candidate) ([]*eval.Build, error) {
@@ -186,8 +125,7 @@ func (s *study) rebuild(ctx context.Context, candidates []store.Candidate) ([]*e
 			if note := "a finalist was rejected: " + strings.Join(strings.Fields(f.Error()), " "); !slices.Contains(s.notes, note) {
 				s.notes = append(s.notes, note)
 			}
-			s.ledger.fail(f)
-			err = s.keepReproducer(ctx, c.Recipe, f)
+			err = s.reject(ctx, c.Recipe, f)
 		} else if b != nil {
 			finalists = append(finalists, b)
 		}
@@ -217,31 +155,8 @@ func (s *study) finalist(ctx context.Context, c store.Candidate) (*eval.Build, e
 	return b, nil
 }
 
-// checkpoint puts the best so far in the output folder, in case the study is
-// killed. It is rebuilt and checked like a finalist, so it is done rarely enough
-// to cost a twentieth of the time.
-func (s *study) checkpoint(ctx context.Context) error {
-	if s.isLeg {
-		return nil
-	}
-	candidates := s.ledger.finalists(s.baselineScore())
-	if len(candidates) > 0 && candidates[0].Score.Better(s.delivered) {
-		b, err := s.finalist(ctx, candidates[0])
-		if err != nil && failure.Of(err) == nil {
-			return err
-		}
-		s.nextCheckpoint = time.Now().Add(max(time.Second, 20*s.finalistTime))
-		if b != nil {
-			defer b.Remove()
-			s.delivered = candidates[0].Score
-			_, err := s.deliver(ctx, winner{Build: b, improved: !s.goal.Noisy()}, false)
-			return err
-		}
-	}
-	if base := s.baselineScore(); s.delivered == metric.Worst && base.Excess == 0 {
-		s.delivered, s.nextCheckpoint = base, time.Now().Add(max(time.Second, 4*s.finalistTime))
-		_, err := s.deliver(ctx, winner{Build: s.baselines[s.baseline]}, false)
-		return err
-	}
-	return nil
+// reject counts the failure of a finalist, and keeps it.
+func (s *study) reject(ctx context.Context, r recipe.Recipe, f *failure.Failure) error {
+	s.ledger.fail(f)
+	return s.keepReproducer(ctx, r, f)
 }

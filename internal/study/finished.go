@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/store"
 )
@@ -99,23 +100,32 @@ func (f Finished) Usable(folder string) recipe.Recipe {
 	return r
 }
 
-// Recorded returns the recipe of an evaluation of the study under key.
-func Recorded(folder, key string, number int) (r recipe.Recipe, err error) {
+// Recorded returns the recipe of an evaluation. Each leg counts its own, so one that has failed goes first.
+func (f Finished) Recorded(folder string, number int) (r recipe.Recipe, err error) {
 	record, err := OpenRecord(folder)
 	if err != nil {
 		return r, err
 	}
 	defer record.Close()
-	s, err := record.Existing(key)
-	var found []store.Evaluation
-	if s != nil && err == nil {
-		found, err = s.Evaluations(number, 1)
+	var chosen *store.Evaluation
+	for _, key := range append([]string{f.Study}, f.Legs...) {
+		e, err := record.Evaluation(key, number)
+		if err != nil {
+			return r, err
+		} else if e != nil && (chosen == nil || chosen.Failure == nil && e.Failure != nil) {
+			chosen = e
+		}
 	}
-	if err != nil {
-		return r, err
-	} else if len(found) == 0 || found[0].Number != number {
+	if chosen == nil {
 		return r, fmt.Errorf("the study has no evaluation %d; passtune report --format csv lists them", number)
 	}
-	err = r.UnmarshalText(found[0].Recipe)
+	err = r.UnmarshalText(chosen.Recipe)
 	return r, err
+}
+
+// FirstBaselines returns the standard builds as a study first measured them. Its evaluations are in their terms.
+func FirstBaselines(record *store.Store, key string) (map[string]metric.Values, error) {
+	var first standards
+	_, err := record.Setup(key, &first)
+	return first.Baselines, err
 }

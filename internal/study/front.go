@@ -107,7 +107,9 @@ func (s *study) raceFront(ctx context.Context, finalists []*eval.Build) (winner,
 	}
 	for i, b := range finalists {
 		if lanes[i].Out != nil {
-			s.ledger.fail(failure.Of(lanes[i].Out))
+			if err := s.reject(ctx, b.Recipe, failure.Of(lanes[i].Out)); err != nil {
+				return winner{}, err
+			}
 		} else if b.Values = s.valuesOf(lanes[i]); v.holds(lanes[i]) {
 			entered = append(entered, winner{Build: b, improved: true, interval: v.interval(lanes[i]), lane: lanes[i]})
 		}

@@ -3,17 +3,12 @@ package study
 import (
 	"context"
 	"fmt"
-	"iter"
-	"math/rand/v2"
 
-	"github.com/passtune/passtune/internal/agent"
-	"github.com/passtune/passtune/internal/environment"
 	"github.com/passtune/passtune/internal/features"
 	"github.com/passtune/passtune/internal/knowledge"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/search"
-	"github.com/passtune/passtune/internal/store"
 	"github.com/passtune/passtune/internal/toolchain"
 )
 
@@ -78,41 +73,6 @@ func (s *study) consult(ctx context.Context) error {
 	return salvage(ctx, s.eval.Toolchain, base)
 }
 
-// isHasty reports whether the budget is too short for the engine's check, a candidate and a finalist. Each
-// takes about as long as the baseline's build, and the coverage half that.
-func (s *study) isHasty() bool {
-	const builds = 5
-	if s.timeLeft() > builds*s.baselines[s.baseline].Took || s.Strategy.Spec != search.Auto || s.knowledgeFile() == nil ||
-		s.shown.Noisy() || s.isLeg || len(s.Others)+len(s.seeds) > 0 {
-		return false
-	}
-	steps, err := s.folder.store.History(s.id)
-	return err == nil && len(steps) == 0
-}
-
-// followAdvice makes a finalist of the likeliest recipe, and of the next while there is time.
-func (s *study) followAdvice(ctx context.Context) (*Result, error) {
-	s.phase(confirming)
-	best := winner{Build: s.baselines[s.baseline]}
-	for i, r := range s.search.Advice(racers) {
-		if i > 0 && s.timeLeft() < s.finalistTime {
-			break
-		}
-		found, err := s.rebuild(ctx, []store.Candidate{{Recipe: r}})
-		if err != nil {
-			return nil, err
-		}
-		s.ledger.Evaluations, s.ledger.DistinctPrograms, s.ledger.CleaningCut = i+1, i+1, true
-		if len(found) > 0 && s.goal.Score(found[0].Values).Better(s.goal.Score(best.Values)) {
-			best = winner{Build: found[0], improved: true}
-		}
-	}
-	if s.goal.Score(best.Values).Excess > 0 {
-		return nil, s.unmetBy(best.Values)
-	}
-	return s.deliver(ctx, best, true)
-}
-
 // salvage takes out of a base's recipes the passes that a toolchain lacks.
 func salvage(ctx context.Context, tc *toolchain.Toolchain, base *knowledge.Base) error {
 	catalogue, err := tc.Catalogue(ctx)
@@ -132,37 +92,4 @@ func salvage(ctx context.Context, tc *toolchain.Toolchain, base *knowledge.Base)
 		base.Recipes[i].Recipe = catalogue.Salvage(l.Recipe, passes)
 	}
 	return err
-}
-
-// rollouts returns the passes of each episode of the strategy's policy, if it has one. They depend on
-// nothing but the program and the seed.
-func (s *study) rollouts(ctx context.Context) iter.Seq2[recipe.Sequence, error] {
-	policy := s.Strategy.Policy
-	if policy == nil {
-		return nil
-	}
-	return func(yield func(recipe.Sequence, error) bool) {
-		player, err := agent.Load(policy.Network)
-		config := environment.Config{Objective: s.Objective, Groups: policy.Groups, Steps: policy.Network.Steps}
-		if err == nil {
-			config.Moves, err = s.moves(policy.Groups)
-		}
-		var world *environment.Environment
-		if err == nil {
-			world, err = environment.Open(ctx, s.eval, config)
-		}
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		defer world.Close()
-		var random *rand.Rand
-		for i := range s.Strategy.Rollouts {
-			episode := world.Reset("")
-			if _, err := player.Play([]agent.World{episode.World(ctx, false)}, random); !yield(episode.Passes(), err) {
-				return
-			}
-			random = rand.New(rand.NewPCG(s.Seed, uint64(i)))
-		}
-	}
 }

@@ -44,7 +44,9 @@ func (s *study) race(ctx context.Context, finalists []*eval.Build) (winner, erro
 	bar := s.baselineScore()
 	for i, b := range finalists {
 		if lanes[i].Out != nil {
-			s.ledger.fail(failure.Of(lanes[i].Out))
+			if err := s.reject(ctx, b.Recipe, failure.Of(lanes[i].Out)); err != nil {
+				return winner{}, err
+			}
 			continue
 		}
 		b.Values = s.valuesOf(lanes[i])
