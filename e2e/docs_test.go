@@ -13,8 +13,8 @@ import (
 var (
 	shownCommand = regexp.MustCompile(`(?m)^ {4,}(passtune [a-z].*?)(?: +# .*)?$`)
 	shownBudget  = regexp.MustCompile(`--budget \w+`)
-	// These need hardware, a second machine or a failure. Other tests make those up.
-	needsMore = regexp.MustCompile(`--objective energy|\./host|board\.star|--listen|--cluster|--failure|COMPILER`)
+	// These need hardware, a second machine, a failure or a committed recipe. Other tests make those up.
+	needsMore = regexp.MustCompile(`--objective energy|\./host|board\.star|--listen|--cluster|--failure|COMPILER|verify`)
 )
 
 // Each file is a program by itself, and links with any of the others.
@@ -22,7 +22,7 @@ const anyProgram = `#include <stdio.h>
 #define ANY __attribute__((weak))
 ANY volatile unsigned rounds = 3000;
 ANY unsigned mix(unsigned x) { return x * 31 + (x >> 3); }
-ANY unsigned parse(unsigned x) { for (unsigned i = 0; i < 4; i++) x = x * x + i; return x; }
+ANY __attribute__((noinline, used)) unsigned parse(unsigned x) { for (unsigned i = 0; i < 4; i++) x = x * x + i; return x; }
 ANY unsigned multiply(unsigned x) { for (unsigned i = 0; i < rounds; i++) x = mix(x) + i; return x; }
 ANY int main(void) { printf("%u\n", parse(multiply(NUMBER))); }
 `
@@ -40,7 +40,8 @@ printf 'app: main.o\n\t$(CC) main.o -o app\nclean:\n\trm -f app main.o\nCFLAGS =
 printf '[{"directory": "%s", "command": "clang -O2 -c main.c"}]' "$PWD" >build/compile_commands.json
 echo sroa,gvn >good.txt
 cp "$1"/examples/*/*.star "$1"/examples/gpu/*.c[lu] "$1"/examples/rust/runs.rs .
-case $3 in *rustc.star*) cp "$1"/examples/rust/main.c . ;; esac
+cp "$1"/examples/rust/main.c rust.c
+case $3 in *studies/*) passtune tune --objective size --strategy random --out studies/one main.c ;; esac
 case $3 in *" passtune-out"* | *codec/passtune-out*)
   for d in . codec parser; do (cd $d && passtune tune --objective size main.c); done ;;
 esac
@@ -67,6 +68,8 @@ func TestDocumentedCommands(t *testing.T) {
 				if !llvmtest.Release() || needsMore.MatchString(line) {
 					words := strings.SplitN(line, " ", 3)
 					line = strings.Join(append(words[:2:2], append([]string{"--help"}, words[2:]...)...), " ")
+				} else if strings.Contains(line, "rustc.star") {
+					line = "cp rust.c main.c; " + line
 				} else if strings.HasPrefix(line, "passtune learn --policy") {
 					line += " --episodes 20"
 				}
