@@ -28,6 +28,8 @@ type site struct {
 func newSite(t *testing.T) *site {
 	t.Parallel()
 	s := &site{project: newProject(t, newestLLVM(t)), config: t.TempDir()}
+	syscall.ForkLock.RLock() // or a child of another test would hold the port for a moment
+	defer syscall.ForkLock.RUnlock()
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	s.check(err)
 	s.address = free.Addr().String()

@@ -1,8 +1,8 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -24,40 +24,23 @@ func Listen(ctx context.Context, address, key string, say func(string)) (l *Link
 	if err != nil {
 		return nil, "", err
 	}
-	// The server would tell only its log why it cannot listen.
-	trial, err := net.Listen("tcp", address)
+	wanted, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return nil, "", fmt.Errorf("--listen: %w", err)
 	}
-	at := trial.Addr().(*net.TCPAddr)
-	scratch, err := proc.NewScratch()
-	if err = errors.Join(err, trial.Close()); err != nil {
-		return nil, "", err
-	}
-	s, err := server.NewServer(&server.Options{
-		Host: at.IP.String(), Port: at.Port, TLSConfig: secure, TLSVerify: true, TLSTimeout: 10,
-		JetStream: true, StoreDir: scratch.Dir, NoLog: true, NoSigs: true,
+	host, _, _ := net.SplitHostPort(address)
+	port, stop, err := start(&server.Options{
+		Host: host, Port: cmp.Or(wanted.Port, server.RANDOM_PORT), TLSConfig: secure, TLSVerify: true, TLSTimeout: 10, JetStream: true, NoSigs: true,
 	})
 	if err != nil {
-		scratch.Close()
-		return nil, "", err
+		return nil, "", fmt.Errorf("--listen: %w", err)
 	}
-	stop := func() {
-		s.Shutdown()
-		s.WaitForShutdown()
-		scratch.Close()
-	}
-	own, public := at.IP.String(), at.IP.String()
-	if host, _, _ := net.SplitHostPort(address); at.IP.IsUnspecified() {
+	own, public := host, host
+	if host == "" || wanted.IP.IsUnspecified() {
 		own = "127.0.0.1"
 		public, err = os.Hostname()
-	} else if net.ParseIP(host) == nil {
-		public = host
 	}
-	urlOf := func(host string) string { return "tls://" + net.JoinHostPort(host, strconv.Itoa(at.Port)) }
-	if s.Start(); err == nil && !s.ReadyForConnections(20*time.Second) {
-		err = fmt.Errorf("--listen: the server does not start at %s", at)
-	}
+	urlOf := func(host string) string { return "tls://" + net.JoinHostPort(host, strconv.Itoa(port)) }
 	if err == nil {
 		l, err = Connect(ctx, Access{URL: urlOf(own), Key: key, Say: say})
 	}
@@ -68,3 +51,46 @@ func Listen(ctx context.Context, address, key string, say func(string)) (l *Link
 	l.stop = stop
 	return l, urlOf(public), nil
 }
+
+func start(options *server.Options) (port int, stop func(), err error) {
+	scratch, err := proc.NewScratch()
+	if err != nil {
+		return 0, nil, err
+	}
+	options.StoreDir = scratch.Dir
+	s, err := server.NewServer(options)
+	if err != nil {
+		scratch.Close()
+		return 0, nil, err
+	}
+	stop = func() {
+		s.Shutdown()
+		s.WaitForShutdown()
+		scratch.Close()
+	}
+	log := lastWords(make(chan error, 1))
+	s.SetLogger(log, false, false)
+	for s.Start(); !s.ReadyForConnections(50 * time.Millisecond); {
+		if len(log) > 0 {
+			stop()
+			return 0, nil, <-log
+		}
+	}
+	return s.Addr().(*net.TCPAddr).Port, stop, nil
+}
+
+// lastWords is a log that keeps only why the server cannot run, which it tells nobody else.
+type lastWords chan error
+
+func (l lastWords) Fatalf(format string, args ...any) {
+	select {
+	case l <- fmt.Errorf(format, args...):
+	default:
+	}
+}
+
+func (lastWords) Errorf(string, ...any)  {}
+func (lastWords) Warnf(string, ...any)   {}
+func (lastWords) Noticef(string, ...any) {}
+func (lastWords) Debugf(string, ...any)  {}
+func (lastWords) Tracef(string, ...any)  {}
