@@ -37,13 +37,13 @@ func withInput(source []byte) []byte {
 // csmith tunes random programs on one input, and checks each winner against -O0 on others.
 func (b *bench) csmith(ctx context.Context) error {
 	trials := make([]trial, b.randomPrograms)
-	g, ctx := errgroup.WithContext(ctx)
+	g, running := errgroup.WithContext(ctx)
 	g.SetLimit(2)
 	for i := range trials {
 		g.Go(func() (err error) {
 			// Csmith does not promise that its programs end.
 			for seed := i + 1; err == nil && !trials[i].Tuned; seed += 1000 {
-				trials[i], err = once(b.results, fmt.Sprint("csmith-", seed), func(dir string) (trial, error) { return b.random(ctx, seed, dir) })
+				trials[i], err = once(b.results, fmt.Sprint("csmith-", seed), func(dir string) (trial, error) { return b.random(running, seed, dir) })
 			}
 			return err
 		})
