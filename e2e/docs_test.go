@@ -65,12 +65,13 @@ func TestDocumentedCommands(t *testing.T) {
 			}
 			for _, command := range found {
 				line := command[1]
-				if !llvmtest.Release() || needsMore.MatchString(line) {
+				switch {
+				case !llvmtest.Release() || needsMore.MatchString(line):
 					words := strings.SplitN(line, " ", 3)
 					line = strings.Join(append(words[:2:2], append([]string{"--help"}, words[2:]...)...), " ")
-				} else if strings.Contains(line, "rustc.star") {
+				case strings.Contains(line, "rustc.star"):
 					line = "cp rust.c main.c; " + line
-				} else if strings.HasPrefix(line, "passtune learn --policy") {
+				case strings.HasPrefix(line, "passtune learn --policy"):
 					line += " --episodes 20"
 				}
 				shell(t, dir, path+shownBudget.ReplaceAllString(line, "--budget 20s"))
