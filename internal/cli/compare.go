@@ -153,13 +153,13 @@ func (c *compareFlags) plans(cmd *cobra.Command) (plans []search.Plan, err error
 		return nil, err
 	}
 	if len(c.strategies) == 0 {
-		c.strategies = slices.DeleteFunc(search.Names(), func(name string) bool {
-			if slices.Contains(search.Recalling, name) || l.tc.GCC == "" {
-				return slices.Contains(search.Recalling, name)
-			}
-			_, needsPasses := l.plan(name)
-			return needsPasses != nil
-		})
+		c.strategies = slices.DeleteFunc(search.Names(), func(name string) bool { return slices.Contains(search.Recalling, name) })
+		if l.tc.GCC != "" {
+			c.strategies = slices.DeleteFunc(c.strategies, func(name string) bool {
+				_, needsPasses := l.plan(name)
+				return needsPasses != nil
+			})
+		}
 	}
 	specs := c.strategies
 	for round := 0; ; round++ {

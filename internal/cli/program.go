@@ -161,13 +161,13 @@ func (p *programFlags) complete(cmd *cobra.Command, args []string) (_ []metric.O
 
 // completeProject reads a compile_commands.json, and checks that the ways to describe a program are not mixed.
 func completeProject(spec *program.Spec) (err error) {
+	spec.Record = &project.Record{} // for all of a command's studies, since only the first finds the build out of date
 	if len(spec.Files) == 1 && project.IsDatabase(spec.Files[0]) && spec.Build == "" {
 		if spec.Database, err = textfile.Read(spec.Files[0], maxPipelinesBytes); err == nil && strings.TrimSpace(spec.Database) == "" {
 			err = fmt.Errorf("%s is empty", spec.Files[0])
 		}
 		return failed(err)
 	}
-	spec.Record = &project.Record{} // for all of a command's studies, since only the first finds the build out of date
 	switch {
 	case spec.Build != "" && len(spec.Files)+len(spec.Harness)+len(spec.Flags) > 0:
 		return errors.New("--build takes the files and flags from the build, so give none; choose among its files with --include and --exclude")

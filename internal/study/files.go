@@ -169,8 +169,8 @@ func (s *study) widen(ctx context.Context, leg *study, p eval.Portion, whole *ev
 		}
 		better, err := s.eval.Widen(ctx, whole, p, leg.eval, b)
 		if f := failure.Of(err); f != nil {
-			err = leg.reject(ctx, b.Recipe, f)
-			if s.ledger.fail(f); err != nil {
+			s.ledger.fail(f) // the leg's own count has been added already
+			if err := leg.reject(ctx, b.Recipe, f); err != nil {
 				return nil, err
 			}
 		} else if err != nil {

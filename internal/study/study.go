@@ -13,7 +13,6 @@ import (
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/hot"
 	"github.com/passtune/passtune/internal/metric"
-	"github.com/passtune/passtune/internal/project"
 	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/search"
@@ -108,8 +107,8 @@ func Tune(ctx context.Context, config Config, show func(Progress)) (result *Resu
 	}()
 
 	s.phase(config.firstPhase())
-	if s.Eval.Program.Record = cmp.Or(s.Eval.Program.Record, &project.Record{}); len(s.Eval.Program.Record.Commands) == 0 {
-		*s.Eval.Program.Record = *ReadBuild(s.folder.Path)
+	if seen := s.Eval.Program.Record; len(seen.Commands) == 0 {
+		*seen = *ReadBuild(s.folder.Path)
 	}
 	config.Eval.Program, config.Eval.OnlyHot = s.Eval.Program, !slices.ContainsFunc(s.Shown().Metrics(), func(m metric.Metric) bool { return m.Static })
 	go func() { _, _ = tc.Catalogue(ctx) }() // on the cores that one build leaves idle
