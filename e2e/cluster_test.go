@@ -156,9 +156,22 @@ func (s *site) sameAsLocal() {
 }
 
 func TestKilledWorkersAndCoordinatorsChangeNoResult(t *testing.T) {
-	s := newSite(t)
-	coordinator := s.passtune(sizeStudy("--listen", s.address)...)
-	s.awaitText(coordinator, "passtune worker --cluster tls://"+s.address+"\n")
+	t.Parallel()
+	t.Run("embedded", func(t *testing.T) {
+		s := newSite(t)
+		s.killEach(sizeStudy("--listen", s.address), "passtune worker --cluster tls://"+s.address+"\n")
+	})
+	t.Run("stock", func(t *testing.T) {
+		s := newSite(t)
+		s.guardedServer(t.TempDir())
+		s.killEach(sizeStudy("--cluster", s.address), "waiting for a worker")
+	})
+}
+
+// killEach kills a worker, the coordinator and another worker. The study says greeting before it has any.
+func (s *site) killEach(study []string, greeting string) {
+	coordinator := s.passtune(study...)
+	s.awaitText(coordinator, greeting)
 	first := s.worker("true")
 	s.freezeAtWork(coordinator, first)
 	helpers := children(first.Cmd, "")
@@ -168,7 +181,7 @@ func TestKilledWorkersAndCoordinatorsChangeNoResult(t *testing.T) {
 	s.awaitTidy(helpers)
 
 	second := s.worker("true")
-	coordinator = s.passtune(sizeStudy("--listen", s.address)...)
+	coordinator = s.passtune(study...)
 	s.freezeAtWork(coordinator, second)
 	s.worker("true")
 	second.kill()

@@ -1,11 +1,13 @@
 package cluster
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -66,11 +68,38 @@ type rig struct {
 	news              *sync.Map
 }
 
+// starter is Listen, or its like.
+type starter func(ctx context.Context, address, key string, say func(string)) (*Link, string, error)
+
+// stock starts the installed nats-server, which takes only the key.
+func stock(t *testing.T) starter {
+	return func(ctx context.Context, address, key string, say func(string)) (*Link, string, error) {
+		path, err := exec.LookPath("nats-server")
+		if err != nil {
+			path = "/usr/sbin/nats-server"
+		}
+		host, _, _ := net.SplitHostPort(address)
+		server := exec.CommandContext(ctx, path, "-a", host, "-p", "-1", "-js", "-sd", t.TempDir(), "--tlsverify", "--tlscert", key, "--tlskey", key, "--tlscacert", key)
+		log, err := server.StderrPipe()
+		if err = errors.Join(err, makeKey(key), server.Start()); err != nil {
+			return nil, "", err
+		}
+		t.Cleanup(func() { _ = server.Wait() })
+		for lines := bufio.NewScanner(log); lines.Scan(); {
+			if _, at, found := strings.Cut(lines.Text(), "client connections on "); found {
+				l, err := Connect(ctx, Access{URL: at, Key: key, Patient: true, Say: say})
+				return l, at, err
+			}
+		}
+		return nil, "", errors.New("nats-server has ended")
+	}
+}
+
 // newRig has a worker that is started again whenever it dies.
-func newRig(t *testing.T, files ...string) (r rig, deaths *atomic.Int32) {
+func newRig(t *testing.T, start starter, files ...string) (r rig, deaths *atomic.Int32) {
 	t.Parallel()
 	r, deaths = rig{T: t, key: filepath.Join(t.TempDir(), "key"), news: &sync.Map{}}, &atomic.Int32{}
-	l, url, err := Listen(t.Context(), "127.0.0.1:0", r.key, func(text string) { r.news.Store(text, true) })
+	l, url, err := start(t.Context(), "127.0.0.1:0", r.key, func(text string) { r.news.Store(text, true) })
 	r.check(err)
 	r.url = url
 	r.Coordinator, err = NewCoordinator(t.Context(), l, "1")
@@ -117,9 +146,10 @@ func (r rig) hasSaid(part string) (found bool) {
 }
 
 func TestAJobThatKillsWorkersFailsAlone(t *testing.T) {
-	for _, poison := range []string{"kill", "crash"} {
-		t.Run(poison, func(t *testing.T) {
-			r, deaths := newRig(t)
+	for _, name := range []string{"kill embedded", "kill stock", "crash embedded"} {
+		t.Run(name, func(t *testing.T) {
+			poison, server, _ := strings.Cut(name, " ")
+			r, deaths := newRig(t, map[string]starter{"embedded": Listen, "stock": stock(t)}[server])
 			var others sync.WaitGroup
 			for i := range 3 {
 				others.Go(func() {
@@ -140,7 +170,7 @@ func TestAJobThatKillsWorkersFailsAlone(t *testing.T) {
 }
 
 func TestJobsAndResultsMayPassTheLargestMessage(t *testing.T) {
-	r, _ := newRig(t)
+	r, _ := newRig(t, Listen)
 	job := make([]byte, 3*r.link.conn.MaxPayload())
 	_, _ = rand.Read(job)
 	if got, err := r.Send(t.Context(), r.program, job, false); !bytes.Equal(got, job) {
@@ -153,7 +183,7 @@ func TestAWorkerHasTheFilesAsPostedAndStaysWarm(t *testing.T) {
 	if err := os.WriteFile(path, []byte("posted"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	r, _ := newRig(t, path)
+	r, _ := newRig(t, Listen, path)
 	l, err := Connect(t.Context(), Access{URL: r.url, Key: r.key, Say: func(string) {}})
 	r.check(err)
 	second, err := NewCoordinator(t.Context(), l, "1")
@@ -171,7 +201,7 @@ func TestAWorkerHasTheFilesAsPostedAndStaysWarm(t *testing.T) {
 }
 
 func TestAWithdrawnJobStops(t *testing.T) {
-	r, _ := newRig(t)
+	r, _ := newRig(t, Listen)
 	stem := filepath.Join(os.TempDir(), "passtune-test-"+rand.Text())
 	if err := os.Mkdir(stem, 0o700); err != nil {
 		t.Fatal(err)
@@ -191,7 +221,7 @@ func TestAWithdrawnJobStops(t *testing.T) {
 }
 
 func TestAWorkerThatCannotDoAJobSaysWhy(t *testing.T) {
-	r, _ := newRig(t)
+	r, _ := newRig(t, Listen)
 	if got, err := r.send("fail the disk is full"); got != "" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
@@ -202,7 +232,7 @@ func TestAWorkerThatCannotDoAJobSaysWhy(t *testing.T) {
 }
 
 func TestTheEmbeddedServerTakesOnlyItsKey(t *testing.T) {
-	r, _ := newRig(t)
+	r, _ := newRig(t, Listen)
 	other := filepath.Join(t.TempDir(), "key")
 	r.check(makeKey(other))
 	own, err := readKey(r.key)
