@@ -79,20 +79,23 @@ func Host(ctx context.Context, config Config, guests []Guest, each time.Duration
 // loses what those lack, and on another program what it does to single functions.
 func (s *study) fitGuest(ctx context.Context, g Guest) (r recipe.Recipe, ok bool, err error) {
 	tc := s.eval.Toolchain
+	catalogue, err := tc.Catalogue(ctx)
 	switch r = g.Recipe; {
+	case err != nil:
+		return r, false, err
 	case !tc.Takes(r):
 		return r, false, nil
 	case g.SameProgram && tc.Suits(r) == nil && g.Target == s.eval.Program.Machine.Triple && s.eval.IsProject():
 		r, err = s.eval.Aged(ctx, r)
 		return r, true, err
 	case g.SameProgram && tc.Suits(r) == nil && g.Target == s.eval.Program.Machine.Triple:
-		r, err = s.search.Space.Catalogue.ResolveRecipe(r)
+		r, err = catalogue.ResolveRecipe(r)
 		return r, err == nil && s.eval.CheckLoops(ctx, r) == nil, nil
 	case !g.SameProgram || len(r.Units) > 1:
 		r = r.Portable()
 	}
-	known, err := tc.Parses(ctx, s.search.Space.Catalogue, r.Parameterised())
-	if r = s.search.Space.Catalogue.Salvage(r, known); err != nil {
+	known, err := tc.Parses(ctx, catalogue, r.Parameterised())
+	if r = catalogue.Salvage(r, known); err != nil {
 		return r, false, err
 	} else if !g.SameProgram && !r.ByFlags() || len(g.Recipe.Units) > 1 {
 		r, ok = s.search.Take(r)
