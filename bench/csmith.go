@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/passtune/passtune/internal/parallel"
 )
 
 // trial is what came of tuning a program, and of running the winner on other inputs.
@@ -37,18 +37,13 @@ func withInput(source []byte) []byte {
 // csmith tunes random programs on one input, and checks each winner against -O0 on others.
 func (b *bench) csmith(ctx context.Context) error {
 	trials := make([]trial, b.randomPrograms)
-	g, running := errgroup.WithContext(ctx)
-	g.SetLimit(2)
-	for i := range trials {
-		g.Go(func() (err error) {
-			// Csmith does not promise that its programs end.
-			for seed := i + 1; err == nil && !trials[i].Tuned; seed += 1000 {
-				trials[i], err = once(b.results, fmt.Sprint("csmith-", seed), func(dir string) (trial, error) { return b.random(running, seed, dir) })
-			}
-			return err
-		})
-	}
-	if err := g.Wait(); err != nil {
+	if err := parallel.For(ctx, 2, len(trials), func(ctx context.Context, i int) (err error) {
+		// Csmith does not promise that its programs end.
+		for seed := i + 1; err == nil && !trials[i].Tuned; seed += 1000 {
+			trials[i], err = once(b.results, fmt.Sprint("csmith-", seed), func(dir string) (trial, error) { return b.random(ctx, seed, dir) })
+		}
+		return err
+	}); err != nil {
 		return err
 	}
 	var sum trial

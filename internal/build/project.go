@@ -8,8 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/target"
 )
@@ -23,23 +22,18 @@ func (u unit) asBuilt() bool {
 // stockProject builds each unit alone, on all cores.
 func (b *Builder) stockProject(ctx context.Context, units []unit, limits Limits) (target.Object, error) {
 	parts := make([][]byte, len(units))
-	g, ctx := errgroup.WithContext(ctx)
-	g.SetLimit(cap(b.workers))
-	for i, u := range units {
-		g.Go(func() (err error) {
-			if own := b.program.Plan.Compiles[u.sources[0].Compile].Object; u.asBuilt() && own != "" {
-				parts[i], err = os.ReadFile(own)
-				return err
-			}
-			w := <-b.workers
-			defer func() { b.workers <- w }()
-			parts[i], err = b.produce(ctx, limits, func(dir, output string) ([]command, error) {
-				return b.unitCommands(recipe.Separate, u, filepath.Join(dir, "unit"), output), nil
-			})
+	if err := parallel.Each(ctx, cap(b.workers), units, func(ctx context.Context, i int, u unit) (err error) {
+		if own := b.program.Plan.Compiles[u.sources[0].Compile].Object; u.asBuilt() && own != "" {
+			parts[i], err = os.ReadFile(own)
 			return err
+		}
+		w := <-b.workers
+		defer func() { b.workers <- w }()
+		parts[i], err = b.produce(ctx, limits, func(dir, output string) ([]command, error) {
+			return b.unitCommands(recipe.Separate, u, filepath.Join(dir, "unit"), output), nil
 		})
-	}
-	if err := g.Wait(); err != nil {
+		return err
+	}); err != nil {
 		return target.Object{}, err
 	}
 	return target.Join(parts), nil

@@ -104,10 +104,7 @@ func newStudies(noun string) (*status, compare.Progress) {
 }
 
 func (c *compareFlags) completeComparison(cmd *cobra.Command, args []string) (config compare.Config, err error) {
-	named := args
-	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		named = args[:dash]
-	}
+	named, flags := splitAtDash(cmd, args)
 	folders := slices.DeleteFunc(slices.Clone(named), func(path string) bool {
 		info, err := os.Stat(path)
 		return err != nil || !info.IsDir()
@@ -117,7 +114,7 @@ func (c *compareFlags) completeComparison(cmd *cobra.Command, args []string) (co
 		return config, fmt.Errorf("%s is not a folder; name either the files of one program, or a folder for each program", odd)
 	}
 	for _, folder := range folders {
-		p, err := programIn(folder, nil, cmd, args[len(named):], newCompareFlags)
+		p, err := programIn(folder, nil, cmd, flags, newCompareFlags)
 		if err != nil {
 			return config, fmt.Errorf("%s: %w", folder, err)
 		}

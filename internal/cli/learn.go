@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -110,10 +110,7 @@ func (l *learnFlags) run(cmd *cobra.Command, args []string) error {
 
 // corpus finds the programs and the studies, and checks the flags.
 func (l *learnFlags) corpus(cmd *cobra.Command, args []string) (c learn.Config, err error) {
-	sources, flags := args, []string(nil)
-	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		sources, flags = args[:dash], args[dash:]
-	}
+	sources, flags := splitAtDash(cmd, args)
 	switch f := cmd.Flags(); {
 	case len(sources) == 0:
 		return c, errors.New("name what to learn from: files, or folders of programs or of studies")
@@ -162,7 +159,7 @@ func (l *learnFlags) add(cmd *cobra.Command, c *learn.Config, source string, fla
 			return failed(err)
 		case entry.IsDir() && (absolute == out || path != filepath.Clean(source) && strings.HasPrefix(entry.Name(), ".")):
 			return filepath.SkipDir
-		case entry.IsDir() && exists(filepath.Join(path, study.RecordFile)):
+		case entry.IsDir() && isStudy(path):
 			c.Studies = append(c.Studies, path)
 			return filepath.SkipDir
 		case entry.IsDir() && exists(filepath.Join(path, configFile)):
@@ -244,13 +241,12 @@ func (l *learnFlags) printPolicy(r *learn.Trained) error {
 	if l.json {
 		return printIndented(r)
 	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "set\tprograms\texamples\tmean gain\ton whole programs\t")
+	table := report.Table{Texts: 1, Head: []string{"set", "programs", "examples", "mean gain", "on whole programs"}}
 	for _, name := range learn.SetNames {
 		s := r.Sets[name]
-		fmt.Fprintf(table, "%s\t%d\t%d\t%.3f\t%.3f\t\n", name, len(s.Programs), s.Examples, s.Gain, s.Whole)
+		table.Rows = append(table.Rows, []string{name, strconv.Itoa(len(s.Programs)), strconv.Itoa(s.Examples), fmt.Sprintf("%.3f", s.Gain), fmt.Sprintf("%.3f", s.Whole)})
 	}
-	_ = table.Flush() // the next write fails too
+	table.Print(os.Stdout, false)
 	_, err := fmt.Printf("\nGain in %s over -O0, in one rollout. Trained for %d episodes in %.0f s; the policy is that after %d.\nWrote %s/{%s,%s,%s,%s}\nUse it with: passtune tune --objective %s --strategy %s\n",
 		r.Objective, r.Episodes, r.Seconds, r.Kept, l.study.Out, knowledge.PolicyFile, learn.CheckpointFile, learn.CurveFile, learn.ResultFile, r.Objective, proc.Quote("policy:file="+l.study.Out))
 	return err

@@ -105,9 +105,8 @@ func (p *programFlags) complete(cmd *cobra.Command, args []string) (_ []metric.O
 			return nil, err
 		}
 	}
-	spec.Files, spec.Flags = args, file.flags
-	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		spec.Files, spec.Flags = args[:dash], args[dash:]
+	if spec.Files, spec.Flags = splitAtDash(cmd, args); spec.Flags == nil {
+		spec.Flags = file.flags
 	}
 	if len(spec.Files) == 0 {
 		spec.Files = file.files
@@ -235,4 +234,12 @@ func (d *duration) Set(text string) error {
 	}
 	*d = duration(value)
 	return nil
+}
+
+// splitAtDash returns the arguments before --, and those after it. The latter are nil only if there is no --.
+func splitAtDash(cmd *cobra.Command, args []string) (before, after []string) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		return args[:dash], append([]string{}, args[dash:]...)
+	}
+	return args, nil
 }

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/passtune/passtune/internal/parallel"
 )
 
 // manifest is a program. Its hash is the program's name.
@@ -36,12 +36,7 @@ type content struct {
 const transfers = 8
 
 func (m *manifest) each(ctx context.Context, f func(context.Context, *file) error) error {
-	g, ctx := errgroup.WithContext(ctx)
-	g.SetLimit(transfers)
-	for i := range m.Files {
-		g.Go(func() error { return f(ctx, &m.Files[i]) })
-	}
-	return g.Wait()
+	return parallel.For(ctx, transfers, len(m.Files), func(ctx context.Context, i int) error { return f(ctx, &m.Files[i]) })
 }
 
 func newManifest(ctx context.Context, dir string, paths []string, description []byte) (*manifest, error) {

@@ -4,7 +4,6 @@ package compare
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -78,18 +77,19 @@ func tune(ctx context.Context, p study.Program, folder *output.Folder, key strin
 	hash := memo.Key{}.With(key, c.Strategy.Spec, c.Strategy.Content, fmt.Sprint(c.Budget, c.Evaluations))
 	name := filepath.Join(study.CompareFolder, "studies", fmt.Sprintf("%.40s_%s_%d_%.8s", study.FolderName(p.Name), study.FolderName(c.Strategy.Spec), c.Seed, hash))
 	c.Out = filepath.Join(folder.Path, name)
-	result := &study.Result{}
-	text, _ := os.ReadFile(filepath.Join(c.Out, study.ResultFile))
-	if json.Unmarshal(text, result) != nil || !result.Complete {
-		err := os.Chdir(p.Dir)
-		if err == nil {
-			result, err = study.Tune(ctx, c, show)
+	finished, err := study.ReadFinished(c.Out)
+	if err != nil || !finished.Complete {
+		if err = os.Chdir(p.Dir); err == nil {
+			_, err = study.Tune(ctx, c, show)
 		}
-		if errors.Is(err, study.ErrUnmet) {
-			return Study{Program: p.Name, Strategy: c.Strategy.Spec, Seed: c.Seed, Folder: name, Unmet: true, Curve: []Point{}}, nil
-		} else if err != nil {
-			return Study{}, err
+		if err == nil {
+			finished, err = study.ReadFinished(c.Out)
 		}
 	}
-	return read(p, result, c.Out, name)
+	if errors.Is(err, study.ErrUnmet) {
+		return Study{Program: p.Name, Strategy: c.Strategy.Spec, Seed: c.Seed, Folder: name, Unmet: true, Curve: []Point{}}, nil
+	} else if err != nil {
+		return Study{}, err
+	}
+	return read(p, finished, c.Out, name)
 }

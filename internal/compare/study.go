@@ -3,10 +3,8 @@ package compare
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/passtune/passtune/internal/metric"
-	"github.com/passtune/passtune/internal/store"
 	"github.com/passtune/passtune/internal/study"
 )
 
@@ -36,7 +34,7 @@ type Point struct {
 	Ratio      float64 `json:"ratio"`
 }
 
-func read(p study.Program, r *study.Result, path, name string) (Study, error) {
+func read(p study.Program, r study.Finished, path, name string) (Study, error) {
 	o := p.Config.Objective
 	s := Study{
 		Program: p.Name, Strategy: p.Config.Strategy.Spec, Seed: r.Seed, Folder: name, Baseline: r.Baseline, llvm: r.LLVM,
@@ -48,19 +46,18 @@ func read(p study.Program, r *study.Result, path, name string) (Study, error) {
 	if s.Ratio = 1; r.Best.Improved {
 		s.Ratio = o.Ratio(s.Value, s.Base)
 	}
-	record, err := store.Open(filepath.Join(path, study.RecordFile))
+	record, err := study.OpenRecord(path)
 	if err != nil {
 		return s, err
 	}
-	steps, err := record.History(r.Study)
-	first, setupErr := study.FirstBaselines(record, r.Study)
-	s.trace(o, steps, first[r.Baseline][o.Name])
-	return s, errors.Join(err, setupErr, record.Close())
+	steps, err := r.Course(record, o)
+	s.trace(o, steps)
+	return s, errors.Join(err, record.Close())
 }
 
 // trace draws the curve. It never goes below the confirmed result, and an estimate counts
 // only as far as it shows no gain.
-func (s *Study) trace(o metric.Objective, steps []store.Step, base float64) {
+func (s *Study) trace(o metric.Objective, steps []study.Tried) {
 	s.Curve = []Point{}
 	add := func(p Point) {
 		if s.Found == 0 || p.Ratio < s.Found {
@@ -69,10 +66,10 @@ func (s *Study) trace(o metric.Objective, steps []store.Step, base float64) {
 	}
 	for i, step := range steps {
 		value := o.Cost(step.Score.Cost)
-		if step.Score.Excess > 0 || step.Score.Cost == metric.Worst.Cost || value <= 0 || base <= 0 {
+		if !step.Scored || value <= 0 {
 			continue
 		}
-		if found := o.Ratio(value, base); step.Complete {
+		if found := o.Ratio(value, s.Base); step.Complete {
 			add(Point{i + 1, step.Seconds, max(found, s.Ratio)})
 		} else if !o.Exact {
 			add(Point{i + 1, step.Seconds, max(found, 1)})

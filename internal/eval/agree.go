@@ -10,6 +10,7 @@ import (
 
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/workload"
 )
 
@@ -42,7 +43,7 @@ func (e *Evaluator) agree(ctx context.Context, names []string, goal metric.Goal,
 		roles = append(roles, workload.Holdout)
 	}
 	verdicts := make([]error, len(distinct))
-	err := each(ctx, e.config.Jobs, len(distinct), func(ctx context.Context, i int) (err error) {
+	err := parallel.For(ctx, e.config.Jobs, len(distinct), func(ctx context.Context, i int) (err error) {
 		b := e.baselines[distinct[i]]
 		if !b.checked {
 			verdicts[i] = e.workloads.Run(ctx, b.Program, roles...)

@@ -15,6 +15,7 @@ import (
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/target"
 )
@@ -63,7 +64,7 @@ func (e *Evaluator) stockBeside(ctx context.Context, reference recipe.Recipe) (t
 		builds = append(builds, &Build{Recipe: r})
 	}
 	errs := make([]error, len(builds))
-	_ = each(ctx, len(builds), len(builds), func(ctx context.Context, i int) error {
+	_ = parallel.For(ctx, len(builds), len(builds), func(ctx context.Context, i int) error {
 		began := time.Now()
 		builds[i].Object, errs[i] = e.builder.Stock(ctx, builds[i].Recipe, nil, build.Probes{})
 		builds[i].Took = time.Since(began)
@@ -148,7 +149,7 @@ func (e *Evaluator) AddProfiled(ctx context.Context, profiles Profiles, goal met
 func (e *Evaluator) buildStandard(ctx context.Context, names []string) error {
 	builds := make([]*Build, len(names))
 	missing := make([]*failure.Failure, len(names))
-	err := each(ctx, e.config.Jobs, len(names), func(ctx context.Context, i int) (err error) {
+	err := parallel.For(ctx, e.config.Jobs, len(names), func(ctx context.Context, i int) (err error) {
 		builds[i], err = e.standard(ctx, names[i])
 		if missing[i] = failure.Of(err); missing[i] != nil {
 			return nil
@@ -174,7 +175,7 @@ func (e *Evaluator) buildStandard(ctx context.Context, names []string) error {
 
 // addExactTo completes the exact metrics of some standard builds.
 func (e *Evaluator) addExactTo(ctx context.Context, names []string) error {
-	return each(ctx, e.config.Jobs, len(names), func(ctx context.Context, i int) error {
+	return parallel.For(ctx, e.config.Jobs, len(names), func(ctx context.Context, i int) error {
 		b := e.baselines[names[i]]
 		if b == nil {
 			return nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/workload"
@@ -64,7 +65,7 @@ func (b batch) run(ctx context.Context) (a Answer, err error) {
 // settle gives every ticket its result, or ErrOutOfTime.
 func (b batch) settle(ctx context.Context) error {
 	entrants := make([]*entrant, len(b.tickets))
-	err := each(ctx, b.config.Jobs, len(b.tickets)+len(b.ahead), func(ctx context.Context, i int) (err error) {
+	err := parallel.For(ctx, b.config.Jobs, len(b.tickets)+len(b.ahead), func(ctx context.Context, i int) (err error) {
 		if i >= len(b.tickets) {
 			limited, cancel := context.WithTimeout(ctx, b.patience(b.tickets[0].job))
 			defer cancel()

@@ -9,6 +9,7 @@ import (
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/workload"
@@ -47,22 +48,6 @@ func (t Trial) Sure() int {
 
 func failedTrial(f *failure.Failure) Trial { return Trial{Status: string(f.Class), Detail: f.Detail} }
 
-// Ready prepares the engine and the workloads for any recipes that are like these.
-func (e *Evaluator) Ready(ctx context.Context, recipes ...recipe.Recipe) error {
-	if err := e.prepareFor(ctx, recipes); err != nil {
-		return err
-	}
-	if e.workloads != nil {
-		e.workloads.Tighten(anyPipeline)
-	}
-	if i := slices.IndexFunc(recipes, recipe.Recipe.Spelled); i >= 0 {
-		if _, err := e.CheckEngine(ctx, recipes[i]); err != nil && failure.Of(err) == nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // Beside measures recipes beside a reference, in order, until about a deadline. It returns the reference's trial first.
 // byWorkload asks for Trial.Workloads.
 func (e *Evaluator) Beside(ctx context.Context, m metric.Metric, reference recipe.Recipe, recipes []recipe.Recipe, deadline time.Time, byWorkload bool) ([]Trial, error) {
@@ -84,24 +69,13 @@ func (e *Evaluator) Beside(ctx context.Context, m metric.Metric, reference recip
 }
 
 func (e *Evaluator) exactTrials(ctx context.Context, m metric.Metric, recipes []recipe.Recipe, trials []Trial, deadline time.Time) error {
-	window := 2 * e.config.Jobs
-	queue := e.NewQueue(ctx, metric.Goal{Objective: metric.Objective{Metric: m}}, window)
-	defer queue.Close()
 	var first Result
-	for i := range recipes {
-		for next := i + queue.Len(); next < len(recipes) && queue.Len() < window && (next < 2 || time.Now().Before(deadline)); next++ {
-			queue.Ask(Job{Recipe: recipes[next], Cutoff: metric.Worst, Stock: !recipes[next].Spelled()})
-		}
-		if queue.Len() == 0 {
-			break
-		}
-		_, result, err := queue.Next()
+	wanted := func(i int) bool { return i < 2 || time.Now().Before(deadline) }
+	return e.inOrder(ctx, metric.Goal{Objective: metric.Objective{Metric: m}}, recipes, true, wanted, func(i int, result Result) error {
 		if i == 0 {
 			first = result
 		}
 		switch value, base := result.Values[m.Name], first.Values[m.Name]; {
-		case err != nil:
-			return err
 		case result.Failure != nil && i == 0:
 			return result.Failure
 		case result.Failure != nil:
@@ -111,8 +85,8 @@ func (e *Evaluator) exactTrials(ctx context.Context, m metric.Metric, recipes []
 		default:
 			trials[i] = Trial{Status: OK, Same: result.Object == first.Object, Value: value, Ratio: value / base}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // races are trials of a noisy metric. Builds with the same code share one.
@@ -174,7 +148,7 @@ func (r *races) run(ctx context.Context) error {
 // build makes some of the builds, and returns the numbers of those that need a lane.
 func (r *races) build(ctx context.Context, from, to int) (fresh []int, err error) {
 	keys := make([]memo.Key, to-from)
-	err = each(ctx, r.config.Jobs, to-from, func(ctx context.Context, j int) error {
+	err = parallel.For(ctx, r.config.Jobs, to-from, func(ctx context.Context, j int) error {
 		i, recipe := from+j, r.recipes[from+j]
 		object, err := r.object(ctx, recipe, !recipe.Spelled(), build.Probes{})
 		if keys[j] = object.Code(); err == nil && r.m.Faulted { // faults go by the IR

@@ -15,6 +15,7 @@ import (
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/hot"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/platform"
 	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/target"
@@ -112,7 +113,7 @@ func (e *Evaluator) checkCounts(ctx context.Context) error {
 	object, err := e.probed(ctx, e.reference)
 	var reports [2]metric.Values
 	if err == nil {
-		err = each(ctx, e.config.Jobs, len(reports), func(ctx context.Context, i int) (err error) {
+		err = parallel.For(ctx, e.config.Jobs, len(reports), func(ctx context.Context, i int) (err error) {
 			reports[i], err = e.report(ctx, object)
 			return err
 		})

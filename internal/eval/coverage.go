@@ -11,6 +11,7 @@ import (
 
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/ir"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/target"
 	"github.com/passtune/passtune/internal/workload"
@@ -31,7 +32,7 @@ func (e *Evaluator) Coverage(ctx context.Context, levels []string) (Coverage, er
 		return Coverage{Unchecked: []string{}}, nil
 	}
 	byLevel := make([][]ir.Module, len(levels))
-	err := each(ctx, e.config.Jobs/len(e.Program.Sources)+1, len(levels), func(ctx context.Context, i int) (err error) {
+	err := parallel.For(ctx, e.config.Jobs/len(e.Program.Sources)+1, len(levels), func(ctx context.Context, i int) (err error) {
 		byLevel[i], err = e.modules(ctx, levels[i], e.builder.IR)
 		return err
 	})
@@ -147,7 +148,7 @@ func (e *Evaluator) buildMarking(ctx context.Context, modules []ir.Module, funct
 	if !simulated {
 		objects = append(objects, "")
 	}
-	err = each(ctx, e.config.Jobs, len(objects), func(ctx context.Context, i int) (err error) {
+	err = parallel.For(ctx, e.config.Jobs, len(objects), func(ctx context.Context, i int) (err error) {
 		if i == len(tools) {
 			objects[i], err = e.runtime(ctx, "coverage", fmt.Sprint("-DBYTES=", (functions/page+1)*page))
 			return err

@@ -15,6 +15,7 @@ import (
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/stats"
 	"github.com/passtune/passtune/internal/target"
@@ -118,7 +119,7 @@ func (e *Evaluator) rounds(ctx context.Context, entrants []*entrant, c course) r
 	return func(number int, lanes []int) ([]race.Sample, error) {
 		layout := (c.first + number) % c.layouts
 		samples, programs := make([]race.Sample, len(lanes)), make([]string, len(lanes))
-		err := each(ctx, e.config.Jobs, len(lanes), func(ctx context.Context, i int) (err error) {
+		err := parallel.For(ctx, e.config.Jobs, len(lanes), func(ctx context.Context, i int) (err error) {
 			programs[i], err = e.program(ctx, entrants[lanes[i]], layout)
 			return out(&samples[i].Out, err)
 		})

@@ -13,13 +13,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/fault"
 	"github.com/passtune/passtune/internal/ir"
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/platform"
 	"github.com/passtune/passtune/internal/plugin"
 	"github.com/passtune/passtune/internal/proc"
@@ -189,7 +188,7 @@ func firstLine(err error) string {
 // modules returns the IR of each source at a level, as read gives it.
 func (e *Evaluator) modules(ctx context.Context, level string, read func(context.Context, program.Source, string) (ir.Module, error)) ([]ir.Module, error) {
 	modules := make([]ir.Module, len(e.Program.Sources))
-	return modules, each(ctx, e.config.Jobs, len(modules), func(ctx context.Context, i int) (err error) {
+	return modules, parallel.For(ctx, e.config.Jobs, len(modules), func(ctx context.Context, i int) (err error) {
 		modules[i], err = read(ctx, e.Program.Sources[i], level)
 		return err
 	})
@@ -292,14 +291,4 @@ func (b *Build) Remove() {
 	if _ = os.RemoveAll(b.dir); b.entrant != nil {
 		b.entrant.remove()
 	}
-}
-
-// each calls f for 0 to n-1 on up to jobs cores, and stops at the first error.
-func each(ctx context.Context, jobs, n int, f func(ctx context.Context, i int) error) error {
-	g, ctx := errgroup.WithContext(ctx)
-	g.SetLimit(jobs)
-	for i := range n {
-		g.Go(func() error { return f(ctx, i) })
-	}
-	return g.Wait()
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/passtune/passtune/internal/ir"
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/target"
@@ -97,7 +98,7 @@ func (e *Evaluator) count(ctx context.Context, in *fault.Instrumented, dir strin
 		e.note("resilience leaves out functions with tokens or with outputs of asm goto: " + strings.Join(in.Skipped, ", "))
 	}
 	objects := make([]string, len(in.Modules))
-	err := each(ctx, e.config.Jobs, len(objects), func(ctx context.Context, i int) error {
+	err := parallel.For(ctx, e.config.Jobs, len(objects), func(ctx context.Context, i int) error {
 		objects[i] = e.Program.ObjectPath(dir, i)
 		return e.builder.Instrumented(ctx, e.Program.Sources[i], in.Modules[i], objects[i])
 	})
@@ -165,7 +166,7 @@ func (e *Evaluator) exposeBuild(ctx context.Context, b *Build, values metric.Val
 	}
 	var subject *fault.Subject
 	var tnvac float64
-	err = each(ctx, e.config.Jobs, 2, func(ctx context.Context, i int) (err error) {
+	err = parallel.For(ctx, e.config.Jobs, 2, func(ctx context.Context, i int) (err error) {
 		if i == 0 {
 			subject, err = e.subjectOf(ctx, x)
 		} else {

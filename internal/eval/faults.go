@@ -12,6 +12,7 @@ import (
 	"github.com/passtune/passtune/internal/fault"
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/stats"
 )
@@ -42,7 +43,7 @@ func (e *Evaluator) rates(ctx context.Context, subjects []*fault.Subject, campai
 		campaigns[i] = campaign()
 	}
 	// The sandboxes bound how many run at once; a second subject only fills the gaps.
-	return rates, each(ctx, 2*e.config.Jobs, len(subjects), func(ctx context.Context, i int) error {
+	return rates, parallel.For(ctx, 2*e.config.Jobs, len(subjects), func(ctx context.Context, i int) error {
 		if subjects[i].Count == 0 {
 			rates[i].Trials = campaigns[i].To
 			return nil
@@ -109,7 +110,7 @@ func (e *Evaluator) Strike(ctx context.Context, builds []*Build, lanes []race.La
 
 // strikeAlone gives each entrant the user's own campaign.
 func (b batch) strikeAlone(ctx context.Context, tickets []*ticket, entrants []*entrant, outcomes []race.Outcome) error {
-	err := each(ctx, b.config.Jobs, len(entrants), func(ctx context.Context, i int) error {
+	err := parallel.For(ctx, b.config.Jobs, len(entrants), func(ctx context.Context, i int) error {
 		if outcomes[i].Out != nil {
 			return nil
 		}

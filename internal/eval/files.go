@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/passtune/passtune/internal/cmdline"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/project"
@@ -28,7 +29,7 @@ func (e *Evaluator) listFiles(ctx context.Context) ([]string, error) {
 	}
 	compiles := e.compiles()
 	headers := make([][]string, len(compiles))
-	err := each(ctx, e.config.Jobs, len(compiles), func(ctx context.Context, i int) (err error) {
+	err := parallel.For(ctx, e.config.Jobs, len(compiles), func(ctx context.Context, i int) (err error) {
 		headers[i], err = e.readBy(ctx, compiles[i])
 		return err
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/fault"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/workload"
 )
@@ -106,7 +107,7 @@ func (h heat) strike(ctx context.Context, runners []*runner) error {
 	forVulnerability := h.goal.Objective.Name == metric.Vulnerability.Name
 	slower := func(r *runner) float64 { return r.Values[metric.Time.Name] / h.given[metric.Time.Name] }
 	runners = slices.DeleteFunc(slices.Clone(runners), func(r *runner) bool { return r.Out != nil })
-	err := each(ctx, h.config.Jobs, len(runners), func(ctx context.Context, i int) error {
+	err := parallel.For(ctx, h.config.Jobs, len(runners), func(ctx context.Context, i int) error {
 		r := runners[i]
 		if r.exposure.key == h.rival.exposure.key || !r.Ahead && (!forVulnerability || slower(r) > slowerButSafer || h.heats <= leverHeats) {
 			return nil

@@ -20,38 +20,59 @@ const anyPipeline = 50
 
 // Measure evaluates each recipe in full and gives the results to emit, in order.
 func (e *Evaluator) Measure(ctx context.Context, goal metric.Goal, recipes []recipe.Recipe, emit func(i int, r Result) error) error {
-	if err := e.prepareFor(ctx, recipes); err != nil {
+	useEngine := len(recipes) >= engineFrom
+	if err := e.ready(ctx, recipes, useEngine); err != nil {
 		return err
 	}
-	first := slices.IndexFunc(recipes, recipe.Recipe.Spelled)
-	useEngine := first >= 0 && len(recipes) >= engineFrom
-	if useEngine {
-		if _, err := e.CheckEngine(ctx, recipes[first]); err != nil && failure.Of(err) == nil {
-			return err
-		}
-	}
-	if e.workloads != nil {
-		e.workloads.Tighten(anyPipeline)
-	}
-	window := 4 * e.config.Jobs
-	queue := e.NewQueue(ctx, goal, window)
-	defer queue.Close()
 	repeats := false
-	for i := range recipes {
-		for next := i + queue.Len(); next < len(recipes) && queue.Len() < window; next++ {
-			r := recipes[next]
-			queue.Ask(Job{Recipe: r, Cutoff: metric.Worst, Stock: !useEngine || !r.Spelled()})
-		}
-		_, result, err := queue.Next()
+	return e.inOrder(ctx, goal, recipes, useEngine, func(int) bool { return true }, func(i int, result Result) error {
 		if result.Status() == string(failure.WrongOutput) && !repeats {
 			// Before blaming a candidate, see that the reference is not printing the time.
 			repeats = true
-			err = e.Repeats(ctx)
+			if err := e.Repeats(ctx); err != nil {
+				return err
+			}
 		}
+		return emit(i, result)
+	})
+}
+
+// inOrder evaluates recipes side by side, up to the first that is not wanted when its turn comes.
+func (e *Evaluator) inOrder(ctx context.Context, goal metric.Goal, recipes []recipe.Recipe, useEngine bool, wanted func(i int) bool, emit func(i int, r Result) error) error {
+	window := 4 * e.config.Jobs
+	queue := e.NewQueue(ctx, goal, window)
+	defer queue.Close()
+	for i := 0; ; i++ {
+		for next := i + queue.Len(); next < len(recipes) && queue.Len() < window && wanted(next); next++ {
+			queue.Ask(Job{Recipe: recipes[next], Cutoff: metric.Worst, Stock: !useEngine || !recipes[next].Spelled()})
+		}
+		if queue.Len() == 0 {
+			return nil
+		}
+		_, result, err := queue.Next()
 		if err == nil {
 			err = emit(i, result)
 		}
 		if err != nil {
+			return err
+		}
+	}
+}
+
+// Ready prepares the engine and the workloads for any recipes that are like these.
+func (e *Evaluator) Ready(ctx context.Context, recipes ...recipe.Recipe) error {
+	return e.ready(ctx, recipes, true)
+}
+
+func (e *Evaluator) ready(ctx context.Context, recipes []recipe.Recipe, useEngine bool) error {
+	if err := e.prepareFor(ctx, recipes); err != nil {
+		return err
+	}
+	if e.workloads != nil {
+		e.workloads.Tighten(anyPipeline)
+	}
+	if i := slices.IndexFunc(recipes, recipe.Recipe.Spelled); i >= 0 && useEngine {
+		if _, err := e.CheckEngine(ctx, recipes[i]); err != nil && failure.Of(err) == nil {
 			return err
 		}
 	}

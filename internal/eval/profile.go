@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/passtune/passtune/internal/build"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/toolchain"
@@ -27,7 +28,7 @@ func (e *Evaluator) CanGather() bool {
 // builds do. If that does not work here, it returns none and notes why.
 func (e *Evaluator) Gather(ctx context.Context, levels ...string) (Profiles, error) {
 	data := make([][]byte, len(levels))
-	err := each(ctx, e.config.Jobs, len(levels), func(ctx context.Context, i int) (err error) {
+	err := parallel.For(ctx, e.config.Jobs, len(levels), func(ctx context.Context, i int) (err error) {
 		data[i], err = e.gather(ctx, levels[i])
 		return err
 	})

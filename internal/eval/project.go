@@ -13,6 +13,7 @@ import (
 
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/target"
@@ -143,7 +144,7 @@ func (e *Evaluator) Libraries(b *Build) (paths []string) {
 // launched builds a project with stock tools, and sees that passtune cc makes the same objects.
 func (e *Evaluator) launched(ctx context.Context, r recipe.Recipe, dir string) (object target.Object, err error) {
 	again := make([][]byte, len(e.Program.Sources))
-	err = each(ctx, e.config.Jobs, 1+len(again), func(ctx context.Context, i int) (err error) {
+	err = parallel.For(ctx, e.config.Jobs, 1+len(again), func(ctx context.Context, i int) (err error) {
 		if i--; i < 0 {
 			object, err = e.builder.Stock(ctx, r, e.host, build.Probes{})
 			return err

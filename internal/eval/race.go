@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/target"
 	"github.com/passtune/passtune/internal/workload"
@@ -42,7 +43,7 @@ func (e *Evaluator) Workloads(role workload.Role) (commands []string) {
 func (e *Evaluator) Race(ctx context.Context, builds []*Build, role workload.Role, step int, within time.Duration) ([]race.Lane, error) {
 	deadline := time.Now().Add(within)
 	entrants := make([]*entrant, len(builds))
-	err := each(ctx, e.config.Jobs, len(builds), func(ctx context.Context, i int) (err error) {
+	err := parallel.For(ctx, e.config.Jobs, len(builds), func(ctx context.Context, i int) (err error) {
 		entrants[i], err = e.enter(ctx, builds[i])
 		return err
 	})

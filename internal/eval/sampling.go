@@ -17,6 +17,7 @@ import (
 	"github.com/passtune/passtune/internal/hot"
 	"github.com/passtune/passtune/internal/ir"
 	"github.com/passtune/passtune/internal/memo"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/target"
@@ -84,7 +85,7 @@ func (e *Evaluator) takeSamples(ctx context.Context, entrants []*entrant, layout
 	layouts = min(layouts, rounds)
 	rounds -= rounds % layouts
 	programs, hits := make([]string, len(entrants)*layouts), make([]map[uint32]int, len(entrants)*layouts)
-	err := each(ctx, e.config.Jobs, len(entrants), func(ctx context.Context, i int) (err error) {
+	err := parallel.For(ctx, e.config.Jobs, len(entrants), func(ctx context.Context, i int) (err error) {
 		for layout := 0; layout < layouts && err == nil; layout++ {
 			hits[i*layouts+layout] = map[uint32]int{}
 			programs[i*layouts+layout], err = e.program(ctx, entrants[i], layout)
@@ -104,7 +105,7 @@ func (e *Evaluator) takeSamples(ctx context.Context, entrants []*entrant, layout
 		return nil, err
 	}
 	samples := make([][]hot.Sample, len(entrants))
-	return samples, each(ctx, e.config.Jobs, len(entrants), func(ctx context.Context, i int) error {
+	return samples, parallel.For(ctx, e.config.Jobs, len(entrants), func(ctx context.Context, i int) error {
 		for at := i * layouts; at < (i+1)*layouts; at++ {
 			addresses, err := addressesOf(programs[at], hits[at])
 			if err != nil {

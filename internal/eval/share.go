@@ -14,6 +14,7 @@ import (
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/fault"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/recipe"
 )
 
@@ -128,7 +129,7 @@ func (e *Evaluator) divide(ctx context.Context, t Task, parts int) (Answer, erro
 		}
 		return err
 	}
-	err := each(ctx, parts, parts, func(ctx context.Context, part int) error { return run(ctx, e.send, part) })
+	err := parallel.For(ctx, parts, parts, func(ctx context.Context, part int) error { return run(ctx, e.send, part) })
 	if err == nil { // afterwards, since a worker may be on this machine
 		err = run(ctx, e.do, parts)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/passtune/passtune/internal/failure"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/toolchain"
@@ -97,7 +98,7 @@ func (e *Evaluator) Space(ctx context.Context, level string, when recipe.Conditi
 func (e *Evaluator) gccSpace(ctx context.Context, level string, when recipe.Conditions) (recipe.Space, error) {
 	builds := [][]string{{"-" + level}, {"-O1"}, {"-Os"}, {"-O3", "-fprofile-use"}}
 	listings := make([]recipe.Listing, len(builds))
-	err := each(ctx, e.config.Jobs, len(builds), func(ctx context.Context, i int) (err error) {
+	err := parallel.For(ctx, e.config.Jobs, len(builds), func(ctx context.Context, i int) (err error) {
 		listings[i], err = e.Toolchain.Listing(ctx, builds[i]...)
 		return err
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/fault"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/race"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/workload"
@@ -48,7 +49,7 @@ func (e *Evaluator) Exposed(ctx context.Context, r recipe.Recipe) (metric.Values
 		return nil, err
 	}
 	var own, unoptimised float64
-	err = each(ctx, e.config.Jobs, 2, func(ctx context.Context, i int) (err error) {
+	err = parallel.For(ctx, e.config.Jobs, 2, func(ctx context.Context, i int) (err error) {
 		if i == 0 {
 			own, err = e.tnvacOf(ctx, r)
 		} else {

@@ -8,8 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/stats"
 	"github.com/passtune/passtune/internal/workload"
 )
@@ -132,19 +131,14 @@ func (s *Subject) shoot(ctx context.Context, c Campaign, batch []*shot) error {
 }
 
 func (s *Subject) onBenches(ctx context.Context, jobs, n int, f func(context.Context, *workload.Bench, int) error) error {
-	g, ctx := errgroup.WithContext(ctx)
-	g.SetLimit(jobs)
-	for i := range n {
-		g.Go(func() error {
-			b, err := s.set.Bench()
-			if err != nil {
-				return err
-			}
-			defer b.Release()
-			return f(ctx, b, i)
-		})
-	}
-	return g.Wait()
+	return parallel.For(ctx, jobs, n, func(ctx context.Context, i int) error {
+		b, err := s.set.Bench()
+		if err != nil {
+			return err
+		}
+		defer b.Release()
+		return f(ctx, b, i)
+	})
 }
 
 // activate injects one fault in a fresh process. Threads may share out their work in

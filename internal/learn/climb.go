@@ -15,6 +15,7 @@ import (
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/knowledge"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/search"
 	"github.com/passtune/passtune/internal/workload"
@@ -57,7 +58,7 @@ func (c *course) byClimbing(ctx context.Context, base *knowledge.Base, finished 
 		}
 	}
 	programs, done := make([]found, len(all)), atomic.Int64{}
-	if err := each(ctx, c.Searches, all, func(ctx context.Context, i int, s *sized) (err error) {
+	if err := parallel.Each(ctx, c.Searches, all, func(ctx context.Context, i int, s *sized) (err error) {
 		c.Show(fmt.Sprintf("searching program %d of %d (%s)", done.Add(1), len(all), s.name))
 		programs[i], err = c.adapt(ctx, s, general, finished)
 		return err
@@ -69,7 +70,7 @@ func (c *course) byClimbing(ctx context.Context, base *knowledge.Base, finished 
 	}))
 	own := addRecipes(base, programs)
 	done.Store(0)
-	err = each(ctx, c.Searches, all, func(ctx context.Context, i int, s *sized) error {
+	err = parallel.Each(ctx, c.Searches, all, func(ctx context.Context, i int, s *sized) error {
 		c.Show(fmt.Sprintf("trying %d recipes on program %d of %d (%s)", len(base.Recipes), done.Add(1), len(all), s.name))
 		return s.tabulate(ctx, &programs[i].Program, base.Recipes)
 	})
@@ -79,7 +80,7 @@ func (c *course) byClimbing(ctx context.Context, base *knowledge.Base, finished 
 
 func (c *course) allSized(ctx context.Context, members []member) ([]*sized, error) {
 	all := make([]*sized, len(members))
-	err := each(ctx, c.Jobs, members, func(ctx context.Context, i int, m member) error {
+	err := parallel.Each(ctx, c.Jobs, members, func(ctx context.Context, i int, m member) error {
 		c.Show(fmt.Sprintf("building the standard levels of program %d of %d (%s)", i+1, len(members), m.name))
 		s, err := c.openSized(ctx, m)
 		if err != nil {
@@ -176,7 +177,7 @@ func scores(ctx context.Context, programs []*sized, batch []recipe.Recipe, jobs 
 	for i := range ratios {
 		ratios[i] = make([]float64, len(programs))
 	}
-	err := each(ctx, jobs, programs, func(ctx context.Context, j int, s *sized) error {
+	err := parallel.Each(ctx, jobs, programs, func(ctx context.Context, j int, s *sized) error {
 		if len(programs) > 1 {
 			defer s.Rest()
 		}

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/output"
@@ -112,16 +110,6 @@ func closeAll(members []member) {
 	for _, m := range members {
 		m.Close()
 	}
-}
-
-// each calls f for some items on up to jobs cores.
-func each[T any](ctx context.Context, jobs int, items []T, f func(ctx context.Context, i int, item T) error) error {
-	g, ctx := errgroup.WithContext(ctx)
-	g.SetLimit(jobs)
-	for i, item := range items {
-		g.Go(func() error { return f(ctx, i, item) })
-	}
-	return g.Wait()
 }
 
 func resultFile(result any) (output.File, error) {

@@ -24,6 +24,7 @@ import (
 	"github.com/passtune/passtune/internal/memo"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/output"
+	"github.com/passtune/passtune/internal/parallel"
 )
 
 // The files of a training, beside the policy.
@@ -138,7 +139,7 @@ func (t *trainer) last() point {
 // split divides the programs 8:1:1. A function goes where its program does.
 func (t *trainer) split(ctx context.Context, members []member) error {
 	all := make([]*ground, len(members))
-	err := each(ctx, t.actors, members, func(ctx context.Context, i int, m member) (err error) {
+	err := parallel.Each(ctx, t.actors, members, func(ctx context.Context, i int, m member) (err error) {
 		t.Show(fmt.Sprintf("measuring program %d of %d unoptimised (%s)", i+1, len(members), m.name))
 		defer m.Rest()
 		g := &ground{member: m, examples: []string{""}}
@@ -210,7 +211,7 @@ func (t *trainer) epoch(ctx context.Context) error {
 	var returns []float64
 	var adding sync.Mutex
 	order := rand.New(rand.NewPCG(t.Seed, uint64(at.Episodes))).Perm(len(t.sets[0]))
-	err := each(ctx, t.actors, order, func(ctx context.Context, _, i int) error {
+	err := parallel.Each(ctx, t.actors, order, func(ctx context.Context, _, i int) error {
 		g, random := t.sets[0][i], rand.New(rand.NewPCG(t.Seed+uint64(i), uint64(at.Episodes)))
 		examples := slices.Clone(g.examples)
 		random.Shuffle(len(examples), func(i, j int) { examples[i], examples[j] = examples[j], examples[i] })
@@ -242,7 +243,7 @@ func (t *trainer) epoch(ctx context.Context) error {
 // judge makes one rollout of each example.
 func (t *trainer) judge(ctx context.Context, p *agent.Player, programs []*ground) (s Set, err error) {
 	episodes := make([][]*agent.Episode, len(programs))
-	if err := each(ctx, t.actors, programs, func(ctx context.Context, i int, g *ground) (err error) {
+	if err := parallel.Each(ctx, t.actors, programs, func(ctx context.Context, i int, g *ground) (err error) {
 		episodes[i], err = t.play(ctx, p, g, g.examples, nil)
 		return err
 	}); err != nil {

@@ -34,15 +34,7 @@ func (t *tuning) search(folder string) error {
 		return err
 	}
 	o := metric.Objective{Metric: t.objective, Maximise: t.Objective != t.objective.Name}
-	c := &course{best: plotter.XYs{{Y: o.Cost(t.base)}}, firsts: map[failure.Class]string{}}
-	byFiles := len(t.Objectives) == 1 && len(t.finished.Legs) > 0
-	keys := t.finished.Legs
-	if len(keys) == 0 {
-		keys = []string{t.Study}
-	}
-	for i := 0; i < len(keys) && err == nil; i++ {
-		err = c.add(record, keys[i], t, o, byFiles || i == 0)
-	}
+	c, err := t.course(record, o)
 	s := t.section("The search", false)
 	if len(c.tried) > 0 {
 		label, factor := axis(t.objective, t.base)
@@ -67,34 +59,23 @@ func (t *tuning) search(folder string) error {
 	return errors.Join(err, record.Close())
 }
 
-// add reads a study of the record. One that is drawn goes on from the best so far, with its gains over its own baseline.
-func (c *course) add(record *store.Store, key string, t *tuning, o metric.Objective, drawn bool) error {
-	steps, err := record.History(key)
-	var first map[string]metric.Values
-	if err == nil {
-		first, err = study.FirstBaselines(record, key)
-	}
-	began, best := c.end, o.Cost(first[t.Baseline][o.Name])
-	shift, scale := c.best[len(c.best)-1].Y-best, 1.0
-	if !o.Exact && best != 0 { // the machine's speed has drifted since
-		shift, scale = 0, o.Cost(t.base)/best
-	}
-	for number, step := range steps {
+func (t *tuning) course(record *store.Store, o metric.Objective) (*course, error) {
+	c := &course{best: plotter.XYs{{Y: o.Cost(t.base)}}, firsts: map[failure.Class]string{}}
+	steps, err := t.finished.Course(record, o)
+	for _, step := range steps {
 		if class := failure.Class(step.Status); step.Status != eval.OK && c.firsts[class] == "" && err == nil {
-			c.firsts[class], err = detail(record, key, number)
+			c.firsts[class], err = detail(record, step.Key, step.Number)
 		}
-		if !drawn {
-			continue
+		if step.OnCourse {
+			c.end = step.Seconds
 		}
-		at := plotter.XY{X: began + step.Seconds, Y: scale*step.Score.Cost + shift}
-		if c.end = at.X; step.Status != eval.OK || step.Score.Excess != 0 || max(step.Score.Cost, -step.Score.Cost) == metric.Worst.Cost {
-			continue
-		}
-		if c.tried = append(c.tried, at); step.Complete && step.Score.Cost < best {
-			c.best, best = append(c.best, at), step.Score.Cost
+		if at := (plotter.XY{X: step.Seconds, Y: step.Score.Cost}); step.Scored {
+			if c.tried = append(c.tried, at); step.Complete && at.Y < c.best[len(c.best)-1].Y {
+				c.best = append(c.best, at)
+			}
 		}
 	}
-	return err
+	return c, err
 }
 
 func detail(record *store.Store, key string, number int) (string, error) {

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/store"
 )
@@ -121,11 +120,4 @@ func (f Finished) Recorded(folder string, number int) (r recipe.Recipe, err erro
 	}
 	err = r.UnmarshalText(chosen.Recipe)
 	return r, err
-}
-
-// FirstBaselines returns the standard builds as a study first measured them. Its evaluations are in their terms.
-func FirstBaselines(record *store.Store, key string) (map[string]metric.Values, error) {
-	var first standards
-	_, err := record.Setup(key, &first)
-	return first.Baselines, err
 }

@@ -136,6 +136,18 @@ func faultsOf(lane race.Lane, values metric.Values) *Faults {
 	return &Faults{Injected: lane.Faults.Trials, SDC: [2]float64{max(0, sdc.Low), sdc.High}, Vulnerability: [2]float64{max(0, drift*v.Low), drift * v.High}}
 }
 
+// struck adds to a build's figures of resilience what else its last faults showed.
+func struck(f *Faults, b *eval.Build, withLines bool) Faults {
+	const mostLines = 20
+	if tally := b.Struck; tally != nil {
+		if f.Outcomes = tally.Outcomes; withLines {
+			f.Lines = campaign.Places(tally.Lines)
+			f.Lines = f.Lines[:min(len(f.Lines), mostLines)]
+		}
+	}
+	return *f
+}
+
 // addResilience adds what follows from the builds' figures of resilience.
 func (s *study) addResilience(r *Result, w winner) {
 	unoptimised := r.Baselines[recipe.Levels[0]][metric.TNVAC.Name]

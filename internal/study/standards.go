@@ -239,3 +239,27 @@ func (s *study) remeasure(rivals map[string]race.Lane) error {
 	}
 	return s.bind(known)
 }
+
+// noteDoubts keeps, for each standard build of a race, the factors by which its objective may be off beside the baseline's.
+func (s *study) noteDoubts(rivals map[string]race.Lane) {
+	base, raced := rivals[s.baseline]
+	for name, lane := range rivals {
+		if !raced || s.Objective.Exact || name == s.baseline {
+			delete(s.doubts, name)
+		} else if i := (race.Judge{Claims: 1}).Ratio(lane, base, s.Objective.Metric); i != nil && i[1] > 0 {
+			mean := lane.Means()[s.Objective.Name] / base.Means()[s.Objective.Name]
+			s.doubts[name] = [2]float64{i[0] / mean, i[1] / mean}
+		}
+	}
+}
+
+// intervals returns those of the standard builds' objective over the baseline's.
+func (s *study) intervals() map[string][2]float64 {
+	all, name := map[string][2]float64{}, s.Objective.Name
+	for level, doubt := range s.doubts {
+		if mean := s.baselines[level].Values[name] / s.baselines[s.baseline].Values[name]; level != s.baseline && doubt[1] > doubt[0] && mean > 0 {
+			all[level] = [2]float64{mean * doubt[0], mean * doubt[1]}
+		}
+	}
+	return all
+}

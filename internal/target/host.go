@@ -12,10 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/memo"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/project"
@@ -53,15 +52,10 @@ func NewHost(ctx context.Context, tc *toolchain.Toolchain, p *program.Program, s
 	if p.Platform.GPU {
 		return h, nil
 	}
-	g, building := errgroup.WithContext(ctx)
-	g.SetLimit(jobs)
-	for _, args := range h.HarnessCommands(dir) {
-		g.Go(func() error {
-			_, err := proc.Tool{Args: args, Dir: p.Dir, Env: p.EnvIn("", nil)}.Run(building)
-			return err
-		})
-	}
-	if err := g.Wait(); proc.Exited(err) != nil {
+	if err := parallel.Each(ctx, jobs, h.HarnessCommands(dir), func(ctx context.Context, _ int, args []string) error {
+		_, err := proc.Tool{Args: args, Dir: p.Dir, Env: p.EnvIn("", nil)}.Run(ctx)
+		return err
+	}); proc.Exited(err) != nil {
 		return nil, fmt.Errorf("the harness does not compile:\n%w", err)
 	} else if err != nil {
 		return nil, err

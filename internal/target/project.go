@@ -9,10 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/passtune/passtune/internal/cmdline"
 	"github.com/passtune/passtune/internal/memo"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/program"
 	"github.com/passtune/passtune/internal/project"
@@ -27,26 +26,21 @@ func NewProjectHost(ctx context.Context, tc *toolchain.Toolchain, p *program.Pro
 		return nil, err
 	}
 	h := &Host{tc: tc, program: p, dir: dir, scratch: scratch, fixed: make([]string, len(p.Plan.Compiles)), paddings: memo.New[string](1<<20, nil)}
-	g, building := errgroup.WithContext(ctx)
-	g.SetLimit(jobs)
-	for i := range p.Plan.Compiles {
+	return h, parallel.For(ctx, jobs, len(p.Plan.Compiles), func(ctx context.Context, i int) error {
 		c := &p.Plan.Compiles[i]
 		if c.Intact {
-			continue
+			return nil
 		}
 		h.fixed[i] = p.Plan.ObjectPath(dir, i)
-		g.Go(func() error {
-			began, err := time.Now(), os.MkdirAll(filepath.Dir(h.fixed[i]), 0o700)
-			if err == nil {
-				_, err = proc.Tool{Args: c.Again(h.fixed[i]), Dir: c.Dir, Env: p.EnvIn(c.Dir, c.Env)}.Run(building)
-			}
-			if c.Object, c.Took = h.fixed[i], time.Since(began); err != nil {
-				return fmt.Errorf("%s does not compile:\n%w", c.File(), err)
-			}
-			return nil
-		})
-	}
-	return h, g.Wait()
+		began, err := time.Now(), os.MkdirAll(filepath.Dir(h.fixed[i]), 0o700)
+		if err == nil {
+			_, err = proc.Tool{Args: c.Again(h.fixed[i]), Dir: c.Dir, Env: p.EnvIn(c.Dir, c.Env)}.Run(ctx)
+		}
+		if c.Object, c.Took = h.fixed[i], time.Since(began); err != nil {
+			return fmt.Errorf("%s does not compile:\n%w", c.File(), err)
+		}
+		return nil
+	})
 }
 
 // LinkAll has a program from a database link all its objects. Of several that define main,
