@@ -52,7 +52,11 @@ func (r *Report) add(name, fine string, err error, bad, fix string) {
 		r.Checks = append(r.Checks, Check{Name: name, Status: OK, Detail: fine})
 		return
 	}
-	r.Checks = append(r.Checks, Check{name, bad, cmp.Or(compilerError.FindString(err.Error()), err.Error()), fix})
+	detail := cmp.Or(compilerError.FindString(err.Error()), err.Error())
+	if strings.Contains(detail, " install ") { // it has advice of its own
+		fix = ""
+	}
+	r.Checks = append(r.Checks, Check{name, bad, detail, fix})
 	r.Ready = r.Ready && bad != Missing
 }
 
@@ -92,7 +96,7 @@ const (
 )
 
 func (r *Report) examineToolchain(ctx context.Context, tc *toolchain.Toolchain) {
-	install := "Install it with: " + toolchain.InstallCommand(tc.Major)
+	install := tc.HowToAdd("")
 	r.add("linker", "lld", unless(tc.LLD, "without lld, links are slower and there are no LTO builds"), Limited, install)
 
 	err := withSample(ctx, tc, "sample.c", sampleC, eval.Config{}, func(e *eval.Evaluator) error {

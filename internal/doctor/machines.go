@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/passtune/passtune/internal/eval"
@@ -21,35 +20,30 @@ const (
 
 // examineTargets builds a program for each, and runs and counts it where that can be done.
 func (r *Report) examineTargets(ctx context.Context, tc *toolchain.Toolchain) {
-	try := func(name, fine, file, source string, config eval.Config, install string) {
-		err := withSample(ctx, tc, file, source, config, func(*eval.Evaluator) error { return nil })
-		if err != nil && strings.Contains(err.Error(), install) {
-			install = ""
-		} else {
-			install = "Install it with: " + install
-		}
-		r.add(name, fine, err, Limited, install)
+	try := func(name, fine, file, source string, config eval.Config, fix string) {
+		r.add(name, fine, withSample(ctx, tc, file, source, config, func(*eval.Evaluator) error { return nil }), Limited, fix)
 	}
 	for _, t := range platform.Targets {
 		config := eval.Config{Metrics: t.Counts, NoRun: t.GPU}
 		config.Program.Target.Target = t
+		install := "Install it with: " + t.Install
 		var counted []string
 		for _, m := range t.Counts {
 			counted = append(counted, m.Name)
 		}
 		switch {
 		case t.GPU:
-			try(t.Name, "CUDA compiles, and ptxas checks it", "sample.cu", sampleCUDA, config, t.Install)
-			try("opencl", "compiles for nvptx", "sample.cl", sampleOpenCL, config, fmt.Sprint("sudo apt-get install libclc-", tc.Major))
+			try(t.Name, "CUDA compiles, and ptxas checks it", "sample.cu", sampleCUDA, config, install)
+			try("opencl", "compiles for nvptx", "sample.cl", sampleOpenCL, config, tc.HowToAdd(toolchain.Libclc))
 		case t.IsHost():
-			try("emulator", "counts this machine's instructions exactly", "sample.c", sampleC, config, t.Install)
+			try("emulator", "counts this machine's instructions exactly", "sample.c", sampleC, config, install)
 		default:
-			try(t.Name, "builds, runs, and counts "+strings.Join(counted, " and "), "sample.c", sampleC, config, t.Install)
+			try(t.Name, "builds, runs, and counts "+strings.Join(counted, " and "), "sample.c", sampleC, config, install)
 		}
 	}
 	var threaded eval.Config
 	threaded.Program.Flags = []string{"-fopenmp"}
-	try("openmp", "compiles, links and runs", "sample.c", sampleOpenMP, threaded, fmt.Sprintf("sudo apt-get install libomp-%d-dev", tc.Major))
+	try("openmp", "compiles, links and runs", "sample.c", sampleOpenMP, threaded, tc.HowToAdd(toolchain.OpenMP))
 }
 
 func (r *Report) examineMeters(ctx context.Context) {

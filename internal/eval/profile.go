@@ -11,7 +11,6 @@ import (
 	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/recipe"
-	"github.com/passtune/passtune/internal/toolchain"
 )
 
 // Profiles holds files of branch counts, by the level that each is for.
@@ -36,7 +35,7 @@ func (e *Evaluator) Gather(ctx context.Context, levels ...string) (Profiles, err
 		e.note("no profile was used, since " + err.Error())
 		return nil, nil
 	} else if unable(err) {
-		e.note(fmt.Sprintf("no profile was used (%.200s); add what is missing with: %s", firstLine(err), toolchain.InstallCommand(e.Toolchain.Major)))
+		e.note(fmt.Sprintf("no profile was used (%.200s). %s", firstLine(err), e.Toolchain.HowToAdd("")))
 		return nil, nil
 	}
 	profiles := Profiles{}

@@ -3,7 +3,6 @@ package eval
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/target"
+	"github.com/passtune/passtune/internal/toolchain"
 )
 
 // buildReference builds and links the files that the user has given.
@@ -52,7 +52,7 @@ func (e *Evaluator) explainLink(detail string, hasMain bool) error {
 	case strings.Contains(detail, "will not fit in region"):
 		detail += "\nNo standard build fits. Give the linker script more room, and state the real size with --limit 'size<=N'."
 	case strings.Contains(detail, "-lomp") && e.Program.Platform.IsHost():
-		return fmt.Errorf("OpenMP's library is missing.\nInstall it with: sudo apt-get install libomp-%d-dev", e.Toolchain.Major)
+		return errors.New("OpenMP's library is missing.\n" + e.Toolchain.HowToAdd(toolchain.OpenMP))
 	case !hasMain && (strings.Contains(detail, "symbol: main\n") || strings.Contains(detail, "`main'")):
 		return errors.New("the program has no main, so it cannot be run.\n" +
 			"Give a file that calls this code with --harness, or tune its size unchecked with --no-run.")

@@ -3,6 +3,7 @@ package platform
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -50,6 +51,9 @@ func setUpCortexM4(ctx context.Context, p *Platform) error {
 }
 
 func setUpRV32(ctx context.Context, p *Platform) error {
+	if !p.tc.LLD {
+		return errors.New("the target rv32 needs lld.\n" + p.tc.HowToAdd(""))
+	}
 	p.bare("riscv32-unknown-elf", "-march=rv32imac", "-mabi=ilp32")
 	p.layOut("0x80000000, LENGTH = 4M", "0x80400000, LENGTH = 4M")
 	return p.usePicolibc(ctx, "riscv64-unknown-elf")

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"context"
 	"debug/elf"
-	"fmt"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,6 +17,7 @@ import (
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/toolchain"
 )
 
 const (
@@ -71,7 +72,7 @@ func (p *Platform) KernelFlags(cuda bool, flags []string) ([]string, error) {
 		flags = append(flags, "--cuda-device-only", "--cuda-gpu-arch="+p.chip, "-nocudainc", "-nocudalib", "-Wno-unknown-cuda-version", "-fuse-cuid=none",
 			"-include", filepath.Join(p.Dir, "kernel.h"), "-ffile-prefix-map="+p.Dir+"=nvptx")
 	} else if _, err := os.Stat(libclc); err != nil {
-		return nil, fmt.Errorf("OpenCL C needs libclc.\nInstall it with: %slibclc-%d", apt, p.tc.Major)
+		return nil, errors.New("OpenCL C needs libclc.\n" + p.tc.HowToAdd(toolchain.Libclc))
 	} else {
 		flags = slices.Concat(flags, linked(libclc), []string{"-Wno-linker-warnings"})
 	}

@@ -56,6 +56,20 @@ func InstallCommand(major int) string {
 	return fmt.Sprintf("sudo apt-get install clang-%d lld-%[1]d llvm-%[1]d libclang-rt-%[1]d-dev", major)
 }
 
+// HowToAdd says how to get a part that this LLVM lacks. Debian's package of it, with %d for the version, is
+// named unless InstallCommand has it.
+func (t *Toolchain) HowToAdd(debian string) string {
+	if !strings.HasPrefix(t.Bin, "/usr/lib/llvm-") { // no package adds to it
+		return strings.TrimSpace(fmt.Sprintf("Add it to this LLVM, or use Debian's with --llvm %d: %s %s", Suggested, InstallCommand(Suggested), strings.Replace(debian, "%d", strconv.Itoa(Suggested), 1)))
+	} else if debian == "" {
+		return "Install it with: " + InstallCommand(t.Major)
+	}
+	return "Install it with: sudo apt-get install " + fmt.Sprintf(debian, t.Major)
+}
+
+// Debian's packages of parts, for HowToAdd.
+const OpenMP, Libclc = "libomp-%d-dev", "libclc-%d"
+
 // Find returns the newest usable installation or, given a choice, the one with
 // that version or at that path. A choice that names GCC or a script gives that.
 func Find(ctx context.Context, choice string) (*Toolchain, error) {
