@@ -91,6 +91,33 @@ func TestSpelledLevelsEqualPlainClang(t *testing.T) {
 	}
 }
 
+func TestPrintedStatesLoseNothing(t *testing.T) {
+	for _, file := range []string{"testdata/numeric.c", "testdata/exceptions.cpp"} {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			eachRig(t, file, func(r rig) {
+				ctx, passes := r.Context(), strings.Split("sroa,inline,instcombine,loop-rotate,licm,gvn,simplifycfg,no-op-module", ",")
+				var moves []recipe.Recipe
+				all := recipe.Unit{Level: "O2"}
+				for _, pass := range passes {
+					stage := recipe.Stage{Passes: r.passes(pass)}
+					moves, all.Stages = append(moves, only(recipe.Unit{Level: "O2", Stages: []recipe.Stage{stage}})), append(all.Stages, stage)
+				}
+				x := must(r.NewExplorer(ctx, moves))
+				defer x.Close()
+				var before State
+				at := x.Root
+				for move := range moves {
+					must(x.Advance(ctx, x.Root, 0)) // so that the worker has to read the text
+					before, at = at, must(x.Advance(ctx, at, move))
+				}
+				if at.Key() != before.Key() || must(x.Object(ctx, at)).Code() != r.stock(all).Code() {
+					r.Error("reading the printed states has changed the program")
+				}
+			})
+		})
+	}
+}
+
 // Each pipeline is an edit of the last, so most of them start from cached states.
 func TestCachedStatesEqualOneRun(t *testing.T) {
 	eachRig(t, "testdata/numeric.c", func(r rig) {

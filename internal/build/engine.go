@@ -17,9 +17,10 @@ import (
 type state struct {
 	key     memo.Key
 	bitcode []byte
+	printed bool // it has text in place of bitcode
 }
 
-func newState(bitcode []byte) state { return state{memo.Sum(bitcode), bitcode} }
+func newState(bitcode []byte) state { return state{key: memo.Sum(bitcode), bitcode: bitcode} }
 
 // executor does the steps that the caches cannot answer.
 type executor interface {

@@ -77,7 +77,7 @@ func (x *Explorer) Step(ctx context.Context, from State, move int, wanted func(S
 	w := <-x.b.workers
 	defer func() { x.b.workers <- w }()
 	w.held = memo.Key{} // reading resets the attributes of intrinsics, so every move starts with it
-	if to, err = x.move(ctx, w, from, move); err != nil || !wanted(to) {
+	if to, err = x.move(ctx, w, from, move, false); err != nil || !wanted(to) {
 		return to, ir, err
 	}
 	w.held = memo.Key{}
@@ -97,7 +97,18 @@ func TextKey(texts [][]byte) (key memo.Key) {
 func (x *Explorer) Advance(ctx context.Context, from State, move int) (State, error) {
 	w := <-x.b.workers
 	defer func() { x.b.workers <- w }()
-	return x.move(ctx, w, from, move)
+	return x.move(ctx, w, from, move, true)
+}
+
+// Text is Print, but may have the order of uses too. For the result of Advance it costs nothing.
+func (x *Explorer) Text(ctx context.Context, s State) (texts [][]byte, err error) {
+	for _, module := range s {
+		if !module.printed {
+			return x.Print(ctx, s)
+		}
+		texts = append(texts, module.bitcode)
+	}
+	return texts, nil
 }
 
 // Print returns the text of a state's modules.
@@ -107,9 +118,10 @@ func (x *Explorer) Print(ctx context.Context, s State) ([][]byte, error) {
 	return x.print(ctx, w, s)
 }
 
-func (x *Explorer) move(ctx context.Context, w *worker, from State, move int) (to State, err error) {
+func (x *Explorer) move(ctx context.Context, w *worker, from State, move int, printed bool) (to State, err error) {
 	for i, at := range from {
 		for _, s := range x.moves[move][i].stages {
+			s.printed = printed
 			if at, err = w.executor(x.b.mode).optimise(ctx, at, s, x.b.limits(x.Root[i])); err != nil {
 				return nil, err
 			}

@@ -47,6 +47,7 @@ type stage struct {
 	unmask  []string // options for a forceattrs pass after it
 	stock   bool     // libLLVM's C API cannot run it
 	nests   []string // the marks of the only loops that it may restructure
+	printed bool     // a worker returns text, which it writes sooner than bitcode for a small module
 	parts   []part   // if set, it is a row of these, and each step only identifies one
 }
 

@@ -44,6 +44,8 @@ type request struct {
 	Library  string
 	Memory   int64
 	Bitcode  []byte // nil: go on with the module that the last request left
+	FromText bool   // Bitcode is printed IR
+	ToText   bool   // so is the result, with the order of uses
 	Options  []string
 	Parts    []part
 	Splice   bool
@@ -84,7 +86,11 @@ func (s *server) answer(r request) (out reply, class failure.Class, err error) {
 		if s.module != nil {
 			s.module.Close()
 		}
-		if s.module, err = s.library.Parse(r.Bitcode); err != nil {
+		parse := s.library.Parse
+		if r.FromText {
+			parse = s.library.ParseText
+		}
+		if s.module, err = parse(r.Bitcode); err != nil {
 			return out, failure.InvalidIR, err
 		}
 	}
@@ -103,7 +109,9 @@ func (s *server) answer(r request) (out reply, class failure.Class, err error) {
 				err = s.module.RunOn(p.Passes, set(p.Names), p.Except)
 			}
 		}
-		if err == nil {
+		if err == nil && r.ToText {
+			out.Data, err = s.module.Text(true)
+		} else if err == nil {
 			out.Data, err = s.module.Bitcode()
 		}
 		return out, failure.OptimiserCrash, err

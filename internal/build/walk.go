@@ -81,7 +81,7 @@ func (w walk) known(edge memo.Key) (state, bool) {
 		return state{}, false
 	}
 	bitcode, ok := w.b.states.Get(key)
-	return state{key, bitcode}, ok
+	return state{key: key, bitcode: bitcode}, ok
 }
 
 // advance follows an edge, running its passes unless the outcome is known.

@@ -62,7 +62,7 @@ func (w *worker) load(ctx context.Context) error {
 }
 
 func (w *worker) optimise(ctx context.Context, in state, s stage, limits Limits) (state, error) {
-	r := request{Task: optimiseTask, Parts: s.asParts()}
+	r := request{Task: optimiseTask, Parts: s.asParts(), FromText: in.printed, ToText: s.printed}
 	r.Options = r.Parts[0].Options
 	if in.key != w.held || !slices.Equal(s.options, w.heldOptions) {
 		r.Bitcode = in.bitcode
@@ -72,13 +72,14 @@ func (w *worker) optimise(ctx context.Context, in state, s stage, limits Limits)
 		return state{}, err
 	}
 	out := newState(answer.Data)
+	out.printed = s.printed
 	w.held, w.heldOptions = out.key, s.options
 	return out, nil
 }
 
 // print leaves the options as they are, since changing them takes as long.
 func (w *worker) print(ctx context.Context, in state, limits Limits) ([]byte, error) {
-	r, held := request{Task: printTask, Options: w.heldOptions}, w.held == in.key
+	r, held := request{Task: printTask, Options: w.heldOptions, FromText: in.printed}, w.held == in.key
 	if !held {
 		r.Bitcode = in.bitcode
 	}
@@ -111,7 +112,7 @@ func (w *worker) generate(ctx context.Context, in state, u unit, limits Limits) 
 
 // generateWith compiles only the functions whose code is not known yet, if it may.
 func (w *worker) generateWith(ctx context.Context, in state, r request, limits Limits) ([]byte, error) {
-	r.Task, r.Bitcode = surveyTask, in.bitcode
+	r.Task, r.Bitcode, r.FromText = surveyTask, in.bitcode, in.printed
 	survey, err := w.call(ctx, generating, r, limits)
 	if err != nil {
 		return nil, err

@@ -73,8 +73,9 @@ func Open(ctx context.Context, e *eval.Evaluator, c Config) (v *Environment, err
 		return nil, err
 	}
 	v.Moves = slices.Clone(v.Moves)
-	// The last move ends every sequence, as it does -O0.
-	for _, g := range append(slices.Clip(c.Groups[len(c.Moves):]), knowledge.Group{Passes: recipe.Sequence{"always-inline"}}) {
+	// After the groups comes the move that ends every sequence, as it does -O0. The last gives the
+	// root the form of other states, so that it equals the result of a pass which changes nothing.
+	for _, g := range slices.Concat(c.Groups[len(c.Moves):], []knowledge.Group{{Passes: recipe.Sequence{"always-inline"}}, {Passes: recipe.Sequence{"no-op-module"}}}) {
 		r, _ := recipe.FromText("", "", c.Objective.ForSize())
 		if r.Units[0].Stages[0].Passes, err = catalogue.Join(g.Passes); err != nil {
 			return nil, fmt.Errorf("the group %s: %w", g.Name, err)
@@ -84,7 +85,11 @@ func Open(ctx context.Context, e *eval.Evaluator, c Config) (v *Environment, err
 	if v.explorer, err = e.Explorer(ctx, v.Moves); err != nil {
 		return nil, err
 	}
-	if v.root, err = v.describe(ctx, v.explorer.Root); err != nil {
+	root, err := v.explorer.Advance(ctx, v.explorer.Root, len(v.Moves)-1)
+	if err == nil {
+		v.root, err = v.describe(ctx, root)
+	}
+	if err != nil {
 		v.Close()
 		return nil, err
 	}
@@ -99,7 +104,7 @@ func (v *Environment) Close() { v.explorer.Close() }
 func (v *Environment) Key() string { return v.key.String() }
 
 func (v *Environment) describe(ctx context.Context, ir build.State) (*state, error) {
-	texts, err := v.explorer.Print(ctx, ir)
+	texts, err := v.explorer.Text(ctx, ir)
 	return &state{ir: ir, key: ir.Key(), features: v.extractor.Read(texts...)}, err
 }
 

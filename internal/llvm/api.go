@@ -26,6 +26,7 @@ type api struct {
 	bufferSize        func(buffer uintptr) uintptr
 	disposeBuffer     func(buffer uintptr)
 	parseBitcode      func(context, buffer uintptr, module *uintptr) int32
+	parseText         func(context, buffer uintptr, module *uintptr, message **byte) int32
 	disposeModule     func(module uintptr)
 	triple            func(module uintptr) string
 	verify            func(module uintptr, action int32, message **byte) int32
@@ -88,6 +89,7 @@ func (a *api) bind(library uintptr) error {
 		"LLVMGetBufferSize":                         &a.bufferSize,
 		"LLVMDisposeMemoryBuffer":                   &a.disposeBuffer,
 		"LLVMParseBitcodeInContext2":                &a.parseBitcode,
+		"LLVMParseIRInContext":                      &a.parseText,
 		"LLVMDisposeModule":                         &a.disposeModule,
 		"LLVMGetTarget":                             &a.triple,
 		"LLVMVerifyModule":                          &a.verify,

@@ -34,6 +34,18 @@ func (l *Library) Parse(bitcode []byte) (*Module, error) {
 	return m, nil
 }
 
+// ParseText is Parse for printed IR.
+func (l *Library) ParseText(text []byte) (*Module, error) {
+	m := &Module{lib: l, context: l.createContext()}
+	var message *byte
+	if l.parseText(m.context, l.copyToBuffer(unsafe.SliceData(text), uintptr(len(text)), ""), &m.handle, &message) != 0 { // it frees the buffer
+		l.disposeContext(m.context)
+		return nil, takeError(message, l.disposeMessage)
+	}
+	l.discardValueNames(m.context, 1) // only now, or the parser refuses
+	return m, nil
+}
+
 // Close frees the module.
 func (m *Module) Close() {
 	m.lib.disposeModule(m.handle)
