@@ -59,12 +59,16 @@ func (b *bench) cluster(ctx context.Context) error {
 }
 
 func (b *bench) timeShared(ctx context.Context, p program, args []string, dir string, workers int) (float64, error) {
-	args = append(args, "--llvm", b.tc.Bin, "--jobs", "2", "--out", dir)
+	return b.timeWith(ctx, workers, dir+".key", p.folder(), append(args, "--llvm", b.tc.Bin, "--jobs", "2", "--out", dir))
+}
+
+// timeWith returns the seconds that a command takes in dir. With workers it listens, and makes a key.
+func (b *bench) timeWith(ctx context.Context, workers int, key, dir string, args []string) (float64, error) {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return 0, err
 	}
-	address, key := free.Addr().String(), dir+".key"
+	address := free.Addr().String()
 	if _ = free.Close(); workers > 0 {
 		args = append(args, "--listen", address, "--key", key)
 	}
@@ -79,7 +83,7 @@ func (b *bench) timeShared(ctx context.Context, p program, args []string, dir st
 		})
 	}
 	began := time.Now()
-	_, _, err = execute(ctx, p.folder(), nil, args...)
+	_, _, err = execute(ctx, dir, nil, args...)
 	took := time.Since(began)
 	stop()
 	_ = running.Wait() // they are killed

@@ -3,13 +3,11 @@ package main
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/passtune/passtune/internal/parallel"
@@ -57,28 +55,6 @@ func (b *bench) csmith(ctx context.Context) error {
 	if sum.Wrong > 0 {
 		return fmt.Errorf("a winner is wrong; see csmith-*.json in %s", b.results.dir)
 	}
-	return b.otherRounds(ctx)
-}
-
-// otherRounds tunes the corpus briefly, and checks each winner on more rounds of its harness than it was tuned on.
-func (b *bench) otherRounds(ctx context.Context) error {
-	checked := 0
-	for _, p := range corpus {
-		if !slices.Contains(b.only, p.name) {
-			continue
-		}
-		line, err := once(b.results, "rounds-"+p.name, func(dir string) (string, error) {
-			if _, err := b.tune(ctx, p.folder(), "size", dir, time.Hour, nil, "--evaluations", "6"); err != nil {
-				return "", err
-			}
-			line, _, err := execute(ctx, p.folder(), nil, "env", "ROUNDS=5", b.passtune, "measure", "--llvm", b.tc.Bin, "--objective", "size", "--recipe", filepath.Join(dir, "recipe.toml"))
-			return string(line), err
-		})
-		if checked++; err != nil || !strings.HasPrefix(line, "ok") {
-			return errors.Join(err, fmt.Errorf("the winner of %s: %s", p.name, line))
-		}
-	}
-	fmt.Printf("The corpus: %d winners, all right\n", checked)
 	return nil
 }
 

@@ -17,7 +17,7 @@ type made struct{ files, functions, lines int }
 
 // write makes main.c, f0.c and so on, and a Makefile. It returns the sources.
 func (m made) write(dir string) (sources []string, err error) {
-	texts := map[string]string{"Makefile": "CFLAGS = -O2\napp: $(patsubst %.c,%.o,$(wildcard *.c))\n\t$(CC) $^ -o $@\n"}
+	texts := map[string]string{"Makefile": "MAKEFLAGS += -B\nCFLAGS = -O2\napp: $(patsubst %.c,%.o,$(wildcard *.c))\n\t$(CC) $^ -o $@\n"}
 	var declarations, calls strings.Builder
 	for i := range max(m.files, m.functions) {
 		name := fmt.Sprintf("f%d.c", i%m.files)
@@ -38,7 +38,8 @@ func (m made) write(dir string) (sources []string, err error) {
 
 const tuneSmall = "tune --objective size --evaluations 10"
 
-// growths are commands with a size, which is usual and then ten times that.
+// growths are commands with a size, which is usual and then ten times that. Of two with a semicolon
+// between them, only the second is timed. One whose name has "cluster" gets two workers.
 var growths = []struct {
 	what    string
 	usual   int
@@ -62,6 +63,18 @@ var growths = []struct {
 	{"inject: functions", 100, func(n int) (made, string) { return made{1, n, 0}, "inject --pipeline O2 --faults 500" }},
 	{"features: functions", 500, func(n int) (made, string) { return made{1, n, 0}, "features --by-function --csv" }},
 	{"enumerate: functions", 10, func(n int) (made, string) { return made{1, n, 0}, "enumerate --groups reducer --max-length 2" }},
+	{"tune, cluster: files", 5, func(n int) (made, string) { return made{n, 0, 0}, tuneSmall }},
+	{"tune, cluster: evaluations", 200, func(n int) (made, string) { return made{1, 2, 0}, fmt.Sprint(tuneSmall, " --evaluations ", n) }},
+	{"inject, cluster: faults", 2000, func(n int) (made, string) { return made{1, 20, 0}, fmt.Sprint("inject --pipeline O2 --faults ", n) }},
+	{"compare: seeds", 2, func(n int) (made, string) {
+		return made{1, 5, 0}, fmt.Sprint("compare --objective size --evaluations 10 --strategy random --seeds ", n)
+	}},
+	{"explain: functions", 20, func(n int) (made, string) { return made{1, n, 0}, tuneSmall + ";explain --budget 1h" }},
+	{"report: functions", 20, func(n int) (made, string) { return made{1, n, 0}, tuneSmall + ";report" }},
+	{"verify: functions", 20, func(n int) (made, string) { return made{1, n, 0}, tuneSmall + ";verify" }},
+	{"verify --build: files", 10, func(n int) (made, string) {
+		return made{n, 0, 0}, tuneSmall + " --build=make --program=app;verify --build=make --program=app"
+	}},
 	{"learn: programs", 4, func(n int) (made, string) {
 		return made{n, 2 * n, 0}, "learn --objective size --together 12 --evaluations 4"
 	}},
@@ -74,16 +87,8 @@ func (b *bench) growth(ctx context.Context) error {
 		for j, n := range []int{g.usual, 10 * g.usual} {
 			var err error
 			if seconds[j], err = once(b.results, fmt.Sprint("growth-", i, "-", n), func(dir string) (float64, error) {
-				program, line := g.command(n)
-				sources, err := program.write(dir)
-				if strings.Contains(line, "--build") {
-					sources = nil
-				}
-				began := time.Now()
-				if err == nil {
-					_, _, err = execute(ctx, dir, nil, append(strings.Fields(b.passtune+" "+line+" --llvm "+b.tc.Bin), sources...)...)
-				}
-				return time.Since(began).Seconds(), err
+				program, lines := g.command(n)
+				return b.timeGrown(ctx, dir, program, lines, strings.Contains(g.what, "cluster"))
 			}); err != nil {
 				return err
 			}
@@ -91,6 +96,20 @@ func (b *bench) growth(ctx context.Context) error {
 		fmt.Printf("| %s | %d | %.1f | %.1f | %.1f |\n", g.what, g.usual, seconds[0], seconds[1], seconds[1]/seconds[0])
 	}
 	return b.startUp(ctx)
+}
+
+func (b *bench) timeGrown(ctx context.Context, dir string, program made, lines string, shared bool) (seconds float64, err error) {
+	sources, err := program.write(dir)
+	for line := range strings.SplitSeq(lines, ";") {
+		args := append([]string{"env", "PASSTUNE_LLVM=" + b.tc.Bin, b.passtune}, strings.Fields(line)...)
+		if !strings.Contains(line, "--build") && args[3] != "explain" && args[3] != "report" {
+			args = append(args, sources...)
+		}
+		if err == nil {
+			seconds, err = b.timeWith(ctx, map[bool]int{true: 2}[shared], dir+".key", dir, args)
+		}
+	}
+	return seconds, err
 }
 
 // startUp times the way to the first candidate.

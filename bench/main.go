@@ -99,6 +99,7 @@ var suites = []struct {
 	{"cluster", (*bench).cluster},
 	{"growth", (*bench).growth},
 	{"csmith", (*bench).csmith},
+	{"variants", (*bench).variants},
 	{"gpu", (*bench).gpu}, // only when asked for
 }
 
@@ -121,7 +122,7 @@ func run(ctx context.Context) (err error) {
 	out := flag.String("out", "bench-out", "where results are kept; a run on the same executable resumes")
 	llvm := flag.String("llvm", "", "the LLVM to use (default the newest)")
 	only := flag.String("only", "", "the programs to run, with commas; dev for all that are not set aside")
-	chosen := flag.String("suites", "size,kernels,time,placebo,faults,resilience,engine,memory,enumerate,strategies,large,scaling,project,gcc,firmware,learned,policy,steps,report,cluster,growth,csmith", "the suites to run")
+	chosen := flag.String("suites", "size,kernels,time,placebo,faults,resilience,engine,memory,enumerate,strategies,large,scaling,project,gcc,firmware,learned,policy,steps,report,cluster,growth,csmith,variants", "the suites to run")
 	quick := flag.Bool("quick", false, "a quarter of the budget, fewer programs for speed, shorter streams and a one-minute memory study")
 	flag.IntVar(&b.seed, "seed", 1, "the seed of the studies and the streams")
 	flag.Parse()

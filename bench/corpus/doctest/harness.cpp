@@ -1,11 +1,11 @@
-#include "../../common.h"
+#include "../harness.h"
 #include <doctest/doctest.h>
 
 #include <stdexcept>
 #include <string>
 
 TEST_CASE("numbers") {
-  for (int i = 0; i < 300; i++) {
+  for (int i = -411 * variant; i < 300; i++) {
     CAPTURE(i);
     CHECK(i % 97 != 50);
     CHECK(i / 10.0 == doctest::Approx(i * 0.1));

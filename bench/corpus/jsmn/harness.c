@@ -1,4 +1,4 @@
-#include "../../common.h"
+#include "../harness.h"
 #define JSMN_HEADER
 #include <jsmn.h>
 

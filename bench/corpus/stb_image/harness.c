@@ -1,4 +1,4 @@
-#include "../../common.h"
+#include "../harness.h"
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #include <stb/stb_image.h>
 #include <stb/stb_image_write.h>

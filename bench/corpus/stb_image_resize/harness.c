@@ -1,4 +1,4 @@
-#include "../../common.h"
+#include "../harness.h"
 #include <stb/stb_image_resize.h>
 
 enum { WIDTH = 64, HEIGHT = 48 };

@@ -1,4 +1,4 @@
-#include "../../common.h"
+#include "../harness.h"
 #include <stb/stb_image_write.h>
 
 enum { WIDTH = 96, HEIGHT = 72 };

@@ -1,4 +1,4 @@
-#include "../../common.h"
+#include "../harness.h"
 #include <stb/stb_sprintf.h>
 
 static void work(void) {

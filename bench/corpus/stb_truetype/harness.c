@@ -1,4 +1,4 @@
-#include "../../common.h"
+#include "../harness.h"
 #include <stb/stb_truetype.h>
 
 static int work(int argc, char **argv) {
@@ -10,7 +10,7 @@ static int work(int argc, char **argv) {
   int ascent, descent, gap;
   stbtt_GetFontVMetrics(&font, &ascent, &descent, &gap);
   printf("%d %d %d\n", ascent, descent, gap);
-  for (int code = 33; code < 400; code += 2) {
+  for (int code = 33 + 367 * variant; code < 400 + 367 * variant; code += 2) {
     int width = 0, height = 0, advance, bearing;
     float scale = stbtt_ScaleForPixelHeight(&font, 12.0f + code % 50);
     unsigned char *glyph = code % 32 == 1 ? stbtt_GetCodepointSDF(&font, scale, code, 3, 128, 20, &width, &height, 0, 0)

@@ -1,5 +1,6 @@
-#include "../../common.h"
+#include "../harness.h"
 #define STB_VORBIS_HEADER_ONLY
+#include <glob.h>
 #include <stb/stb_vorbis.h>
 
 static int work(int argc, char **argv) {
@@ -26,5 +27,8 @@ static int work(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+  glob_t sounds;
+  if (variant && glob("/usr/share/sounds/freedesktop/stereo/*.oga", 0, NULL, &sounds) == 0)
+    argv[1] = sounds.gl_pathv[7 * variant % sounds.gl_pathc];
   EACH_ROUND if (work(argc, argv) != 0) return 1;
 }

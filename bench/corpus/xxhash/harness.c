@@ -1,4 +1,4 @@
-#include "../../common.h"
+#include "../harness.h"
 #include <xxhash.h>
 
 int main(void) {
