@@ -10,10 +10,12 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/passtune/passtune/internal/knowledge"
 	"github.com/passtune/passtune/internal/metric"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/search"
 )
@@ -37,47 +39,51 @@ type gains struct {
 
 // policy sets one rollout of the built-in policy beside other ways to choose among its sequences.
 func (b *bench) policy(ctx context.Context) error {
-	var names []string
-	var rows []gains
-	sums := make([]float64, len(sequences()))
-	for _, p := range slices.Concat(exposed, corpus) {
-		small := p.rounds == 0
-		if !slices.Contains(b.only, p.name) || !small && !slices.Contains(larger, p.name) {
-			continue
-		}
-		g, err := once(b.results, "policy-"+p.name, func(dir string) (gains, error) {
-			return b.gains(ctx, p, dir, small, slices.Index(sums, slices.Max(sums)))
-		})
-		if err != nil {
+	fmt.Print("\nReliability gain\n\n| program | instructions | policy | ga, 5 | sa, 5 | ga, 25 | sa, 25 | best fixed | optimum | -O3 |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n")
+	sums := make([]float64, len(sequences())) // of each sequence, on the first set
+	best := func() int { return slices.Index(sums, slices.Max(sums)) }
+	for set, programs := range [][]program{
+		exposed,
+		slices.DeleteFunc(slices.Clone(kernels), func(p program) bool { return !p.setAside }),
+		slices.DeleteFunc(slices.Clone(corpus), func(p program) bool { return !slices.Contains(larger, p.name) }),
+	} {
+		programs = slices.DeleteFunc(slices.Clone(programs), func(p program) bool { return !slices.Contains(b.only, p.name) })
+		rows := make([]gains, len(programs))
+		if err := parallel.Each(ctx, 2, programs, func(ctx context.Context, i int, p program) (err error) { // nothing is timed
+			rows[i], err = once(b.results, "policy-"+p.name, func(dir string) (gains, error) { return b.gains(ctx, p, dir, p.rounds == 0, best()) })
+			return err
+		}); err != nil {
 			return err
 		}
-		for i, gain := range g.All {
-			sums[i] += gain
+		for i := 0; set == 0 && i < len(rows); i++ {
+			floats.Add(sums, rows[i].All)
 		}
-		names, rows = append(names, p.name), append(rows, g)
+		printGains(programs, rows, best())
 	}
-	fmt.Print("\nReliability gain\n\n| program | instructions | policy | ga, 5 | sa, 5 | ga, 25 | sa, 25 | best fixed | optimum | -O3 |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n")
+	return nil
+}
+
+func printGains(programs []program, rows []gains, fixed int) {
 	var columns [8][]float64
 	for i, g := range rows {
 		optimum := math.NaN()
 		if g.All != nil {
-			g.Fixed, optimum = g.All[slices.Index(sums, slices.Max(sums))], slices.Max(g.All)
+			g.Fixed, optimum = g.All[fixed], slices.Max(g.All)
 		}
-		fmt.Printf("| %s | %.0f |", names[i], g.Instructions)
+		fmt.Printf("| %s | %.0f |", programs[i].name, g.Instructions)
 		for j, gain := range slices.Concat([]float64{g.Policy}, g.Searches, []float64{g.Fixed, optimum, g.O3}) {
 			columns[j] = append(columns[j], gain)
 			fmt.Print(gainCell(gain))
 		}
-		if fmt.Println(); i+1 == len(rows) || (rows[i+1].All == nil) != (g.All == nil) {
-			fmt.Print("| mean | |")
-			for j, column := range columns {
-				fmt.Print(gainCell(stat.Mean(column, nil)))
-				columns[j] = nil
-			}
-			fmt.Println()
-		}
+		fmt.Println()
 	}
-	return nil
+	if len(rows) > 0 {
+		fmt.Print("| mean | |")
+		for _, column := range columns {
+			fmt.Print(gainCell(stat.Mean(column, nil)))
+		}
+		fmt.Println()
+	}
 }
 
 func gainCell(gain float64) string {

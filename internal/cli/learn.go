@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -93,6 +94,7 @@ func (l *learnFlags) run(cmd *cobra.Command, args []string) error {
 	status, config.Show = newState(10 * time.Second)
 	cmd.Annotations = map[string]string{onInterrupt: "; the same command resumes"}
 	if l.policy {
+		debug.SetGCPercent(400) // each update of the network leaves much garbage, and little that lives
 		r, err := learn.Policy(cmd.Context(), config, l.training)
 		if status.close(); err != nil {
 			return failed(err)
