@@ -70,7 +70,6 @@ var growths = []struct {
 		return made{1, 5, 0}, fmt.Sprint("compare --objective size --evaluations 10 --strategy random --seeds ", n)
 	}},
 	{"explain: functions", 20, func(n int) (made, string) { return made{1, n, 0}, tuneSmall + ";explain --budget 1h" }},
-	{"report: functions", 20, func(n int) (made, string) { return made{1, n, 0}, tuneSmall + ";report" }},
 	{"verify: functions", 20, func(n int) (made, string) { return made{1, n, 0}, tuneSmall + ";verify" }},
 	{"verify --build: files", 10, func(n int) (made, string) {
 		return made{n, 0, 0}, tuneSmall + " --build=make --program=app;verify --build=make --program=app"
@@ -102,7 +101,7 @@ func (b *bench) timeGrown(ctx context.Context, dir string, program made, lines s
 	sources, err := program.write(dir)
 	for line := range strings.SplitSeq(lines, ";") {
 		args := append([]string{"env", "PASSTUNE_LLVM=" + b.tc.Bin, b.passtune}, strings.Fields(line)...)
-		if !strings.Contains(line, "--build") && args[3] != "explain" && args[3] != "report" {
+		if !strings.Contains(line, "--build") && args[3] != "explain" {
 			args = append(args, sources...)
 		}
 		if err == nil {
