@@ -68,7 +68,10 @@ func (t *Toolchain) HowToAdd(debian string) string {
 }
 
 // Debian's packages of parts, for HowToAdd.
-const OpenMP, Libclc = "libomp-%d-dev", "libclc-%d"
+const (
+	OpenMP = "libomp-%d-dev"
+	Libclc = "libclc-%d"
+)
 
 // Find returns the newest usable installation or, given a choice, the one with
 // that version or at that path. A choice that names GCC or a script gives that.
