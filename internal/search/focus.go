@@ -33,20 +33,25 @@ func (m *moves) splitForSpeed(u recipe.Unit) recipe.Unit {
 	early, inline := u.Stages[0], u.Stages[0]
 	early.Passes, inline.Passes = early.Passes.CutBefore("inline")
 	inline.Attributes, inline.Tag = nil, inlineStage
-	between, rest := u.Stages[1].Passes.CutBefore("loop-vectorize")
-	late, last := rest.CutAfter("loop-vectorize")
+	between, late := m.splitLate(u.Stages[1].Passes)
 	inline.Passes = slices.Concat(inline.Passes, between)
+	u.Stages = append([]recipe.Stage{early, inline}, late...)
+	return u
+}
 
+// splitLate returns the passes before the vectoriser's row, and stages for the rest. Only that row stands twice, for
+// cold and for hot code: the module passes around it ignore masks, and a second cg-profile makes invalid IR.
+func (m *moves) splitLate(passes recipe.Pipeline) (before recipe.Pipeline, stages []recipe.Stage) {
+	before, rest := passes.CutBefore("loop-vectorize")
+	late, last := rest.CutAfter("loop-vectorize")
 	searched := m.hotFunctions()
 	searched.Passes, searched.Tag = late.Tagged(hotStage), hotStage
-	u.Stages = []recipe.Stage{early, inline}
 	if len(searched.Functions)+len(searched.Except) > 0 {
 		cold := searched.Complement()
 		cold.Passes, cold.Tag = late, ""
-		u.Stages = append(u.Stages, cold)
+		stages = append(stages, cold)
 	}
-	u.Stages = append(u.Stages, searched, recipe.Stage{Passes: last})
-	return u
+	return before, append(stages, searched, recipe.Stage{Passes: last})
 }
 
 // beforeVectoriser is the first place in the hot stage.

@@ -17,6 +17,7 @@ type generations struct {
 	moves    *moves
 	surveyor *surveyor
 	starts   []recipe.Recipe
+	advised  int // the starts from this one on are learned recipes
 
 	best       metric.Score // the score to beat
 	present    *plan        // what edits are made on
@@ -62,6 +63,7 @@ func newGenerations(setup Setup) Strategy {
 		g.add(&plan{start: max(0, forSpeed), edits: levers, fresh: levers})
 	}
 	g.add(&plan{})
+	g.advised = len(g.starts)
 	for _, r := range setup.Advice(firstAdvice) {
 		g.starts = append(g.starts, g.moves.adopt(r))
 		g.add(&plan{start: len(g.starts) - 1})
@@ -199,6 +201,10 @@ func (g *generations) addTrial(count int) {
 	}
 }
 
+// adviceLead is the gain for which the search moves to a learned recipe. A smaller one can still be delivered, but
+// such a recipe has edits for another program, which make builds dear and hide what a level would gain from others.
+const adviceLead = 0.1
+
 // followTrials moves on to the best plan, and combines it with the others that gained
 // or may have.
 func (g *generations) followTrials(last []*plan) {
@@ -209,6 +215,7 @@ func (g *generations) followTrials(last []*plan) {
 		won := p.result.Complete && p.result.Score.Better(bar)
 		const step = 0.03
 		switch score := p.result.Score; {
+		case p.start >= g.advised && p.start != parent.start && !score.Better(bar.Eased(-adviceLead)):
 		case won && score.Better(g.best):
 			g.present, g.best = p, score
 		case g.best == g.Baseline && score != metric.Worst && score.Better(g.present.result.Score.Eased(-step)):

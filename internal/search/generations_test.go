@@ -120,3 +120,27 @@ func TestGenerationsLeaveColdCodeItsPasses(t *testing.T) {
 		}
 	}
 }
+
+func TestAdoptedRecipesKeepModulePassesOnce(t *testing.T) {
+	s := speedSetup(t, 1, recipe.Conditions{})
+	u := newMoves(s).adopt(s.Starts[0]).Units[0]
+	counts := map[string]int{}
+	for _, pass := range u.Passes() {
+		counts[pass.Name]++
+	}
+	if counts["globaldce"] != 1 || counts["loop-vectorize"] != 2 || !u.Stages[u.StageAt(hotStage)].Passes.Has("loop-vectorize") {
+		t.Errorf("the stages are %+v", u.Stages)
+	}
+}
+
+func TestGenerationsFollowAdviceOnlyForALargeGain(t *testing.T) {
+	for advised, follows := range map[float64]bool{0.97: false, 0.8: true} {
+		g := newGenerations(speedSetup(t, 1, recipe.Conditions{})).(*generations)
+		g.starts = append(g.starts, g.starts[0])
+		advice := &plan{start: g.advised, recipe: g.starts[0], result: Result{Score: metric.Score{Cost: advised}, Complete: true}}
+		own := &plan{recipe: g.starts[0], result: Result{Score: metric.Score{Cost: 0.98}, Complete: true}}
+		if g.followTrials([]*plan{own, advice}); (g.present == advice) != follows || (g.present == own) == follows {
+			t.Errorf("advice that takes %v of the time: the search goes on from %+v", advised, g.present.result)
+		}
+	}
+}

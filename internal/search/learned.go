@@ -72,7 +72,7 @@ func onKnowledge(p *Plan, k int, order func(w *Walk) []int) {
 	p.Learned = true
 	p.New = Walking(func(w *Walk) error {
 		switch {
-		case len(w.Space.Pool)+len(w.Own)+len(w.Focus) > 0 || w.Space.GCC:
+		case len(w.Space.Pool)+len(w.Own)+len(w.Focus) > 0 || w.Space.NoPasses:
 			return errors.New("learned recipes are whole ones for clang, so they do not go with --pool, a --start of passes, --function or --compiler")
 		case w.Knowledge == nil:
 			return errors.New("there is no knowledge from other programs; make some with passtune learn, and name it with --knowledge")

@@ -94,7 +94,7 @@ func newMoves(setup Setup) *moves {
 	if m.fast {
 		add(2, shift)
 		m.addSpeedMoves()
-	} else if !m.space.GCC {
+	} else if !m.space.NoPasses {
 		add(8, shift)
 		add(5, m.repeat)
 	}

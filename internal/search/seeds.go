@@ -39,13 +39,16 @@ func (m *moves) adopt(r recipe.Recipe) recipe.Recipe {
 		return r.WithUnit(0, u.WithLast(searched))
 	}
 	old := u.Stages[at]
-	old.Tag, old.Passes = hotStage, old.Passes.Tagged(hotStage)
 	if len(old.Functions)+len(old.Except) == 0 && len(searched.Functions)+len(searched.Except) > 0 {
-		cold := searched.Complement()
-		cold.Tag, cold.Options, cold.Passes, searched.Options, searched.Passes = "", old.Options, u.Stages[at].Passes, old.Options, old.Passes
-		u.Stages = slices.Replace(u.Stages, at, at+1, cold, searched)
+		between, split := m.splitLate(old.Passes)
+		split = slices.Insert(split, 0, recipe.Stage{Passes: between})
+		for i := range split {
+			split[i].Options = old.Options
+		}
+		u.Stages = slices.Replace(u.Stages, at, at+1, split...)
 		return r.WithUnit(0, u)
 	}
+	old.Tag, old.Passes = hotStage, old.Passes.Tagged(hotStage)
 	if len(old.Functions) > 0 && slices.ContainsFunc(old.Functions, func(name string) bool { return slices.Contains(m.space.Unchecked, name) }) ||
 		len(old.Functions) == 0 && slices.ContainsFunc(m.space.Unchecked, func(name string) bool { return !slices.Contains(old.Except, name) }) {
 		return r.WithUnit(0, u.WithLast(searched)) // it reaches unchecked code, so it stays as it is
