@@ -36,46 +36,74 @@ func (m made) write(dir string) (sources []string, err error) {
 	return append(sources, "main.c"), err
 }
 
-const tuneSmall = "tune --objective size --evaluations 10"
+// timing is a timed command on a generated program.
+type timing struct {
+	program        made
+	first, command string // the first, if any, is not timed
+	workers        int
+}
 
-// growths are commands with a size, which is usual and then ten times that. Of two with a semicolon
-// between them, only the second is timed. One whose name has "cluster" gets two workers.
+// In the commands, files stands for the program's sources.
+const (
+	files     = " FILES"
+	tuneSmall = "tune --objective size --evaluations 10"
+	byMake    = " --build=make --program=app"
+)
+
+func alone(program made, words ...any) timing {
+	return timing{program: program, command: fmt.Sprint(words...)}
+}
+
+func (t timing) after(first string) timing { t.first = first; return t }
+func (t timing) shared() timing            { t.workers = 2; return t }
+
+func tuneFiles(n int) timing { return alone(made{n, 0, 0}, tuneSmall, files) }
+func tuneEvaluations(n int) timing {
+	return alone(made{1, 2, 0}, tuneSmall, files, " --evaluations ", n)
+}
+func injectFaults(n int) timing {
+	return alone(made{1, 20, 0}, "inject --pipeline O2 --faults ", n, files)
+}
+
+// growths have a size, which is usual and then ten times that.
 var growths = []struct {
-	what    string
-	usual   int
-	command func(n int) (made, string)
+	what   string
+	usual  int
+	timing func(n int) timing
 }{
-	{"tune: functions", 100, func(n int) (made, string) { return made{1, n, 0}, tuneSmall }},
-	{"tune: files", 5, func(n int) (made, string) { return made{n, 0, 0}, tuneSmall }},
-	{"tune --build: files", 10, func(n int) (made, string) { return made{n, 0, 0}, tuneSmall + " --build=make --program=app" }},
-	{"tune: workloads", 5, func(n int) (made, string) { return made{1, 5, 0}, tuneSmall + strings.Repeat(" --run={program}", n) }},
-	{"tune --tolerance: lines of output", 100_000, func(n int) (made, string) { return made{1, 5, n}, tuneSmall + " --tolerance 1e-6" }},
-	{"tune: evaluations", 200, func(n int) (made, string) { return made{1, 2, 0}, fmt.Sprint(tuneSmall, " --evaluations ", n) }},
-	{"tune --strategy climb.star: evaluations", 200, func(n int) (made, string) {
+	{"tune: functions", 100, func(n int) timing { return alone(made{1, n, 0}, tuneSmall, files) }},
+	{"tune: files", 5, tuneFiles},
+	{"tune --build: files", 10, func(n int) timing { return alone(made{n, 0, 0}, tuneSmall, byMake) }},
+	{"tune: workloads", 5, func(n int) timing {
+		return alone(made{1, 5, 0}, tuneSmall, files, strings.Repeat(" --run={program}", n))
+	}},
+	{"tune --tolerance: lines of output", 100_000, func(n int) timing { return alone(made{1, 5, n}, tuneSmall, files, " --tolerance 1e-6") }},
+	{"tune: evaluations", 200, tuneEvaluations},
+	{"tune --strategy climb.star: evaluations", 200, func(n int) timing {
+		t := tuneEvaluations(n)
 		script, _ := filepath.Abs("examples/strategies/climb.star")
-		return made{1, 2, 0}, fmt.Sprint(tuneSmall, " --evaluations ", n, " --strategy ", script)
+		t.command += " --strategy " + script
+		return t
 	}},
-	{"tune --objective time: functions", 50, func(n int) (made, string) { return made{1, n, 0}, "tune --evaluations 8" }},
-	{"measure: passes", 500, func(n int) (made, string) {
-		return made{1, 20, 0}, "measure --objective size --pipeline " + strings.Repeat("sroa,instcombine,gvn,licm,simplifycfg,", n/5)
+	{"tune --objective time: functions", 50, func(n int) timing { return alone(made{1, n, 0}, "tune --evaluations 8", files) }},
+	{"measure: passes", 500, func(n int) timing {
+		return alone(made{1, 20, 0}, "measure --objective size --pipeline ", strings.Repeat("sroa,instcombine,gvn,licm,simplifycfg,", n/5), files)
 	}},
-	{"inject: faults", 2000, func(n int) (made, string) { return made{1, 20, 0}, fmt.Sprint("inject --pipeline O2 --faults ", n) }},
-	{"inject: functions", 100, func(n int) (made, string) { return made{1, n, 0}, "inject --pipeline O2 --faults 500" }},
-	{"features: functions", 500, func(n int) (made, string) { return made{1, n, 0}, "features --by-function --csv" }},
-	{"enumerate: functions", 10, func(n int) (made, string) { return made{1, n, 0}, "enumerate --groups reducer --max-length 2" }},
-	{"tune, cluster: files", 5, func(n int) (made, string) { return made{n, 0, 0}, tuneSmall }},
-	{"tune, cluster: evaluations", 200, func(n int) (made, string) { return made{1, 2, 0}, fmt.Sprint(tuneSmall, " --evaluations ", n) }},
-	{"inject, cluster: faults", 2000, func(n int) (made, string) { return made{1, 20, 0}, fmt.Sprint("inject --pipeline O2 --faults ", n) }},
-	{"compare: seeds", 2, func(n int) (made, string) {
-		return made{1, 5, 0}, fmt.Sprint("compare --objective size --evaluations 10 --strategy random --seeds ", n)
+	{"inject: faults", 2000, injectFaults},
+	{"inject: functions", 100, func(n int) timing { return alone(made{1, n, 0}, "inject --pipeline O2 --faults 500", files) }},
+	{"features: functions", 500, func(n int) timing { return alone(made{1, n, 0}, "features --by-function --csv", files) }},
+	{"enumerate: functions", 10, func(n int) timing { return alone(made{1, n, 0}, "enumerate --groups reducer --max-length 2", files) }},
+	{"tune, cluster: files", 5, func(n int) timing { return tuneFiles(n).shared() }},
+	{"tune, cluster: evaluations", 200, func(n int) timing { return tuneEvaluations(n).shared() }},
+	{"inject, cluster: faults", 2000, func(n int) timing { return injectFaults(n).shared() }},
+	{"compare: seeds", 2, func(n int) timing {
+		return alone(made{1, 5, 0}, "compare --objective size --evaluations 10 --strategy random --seeds ", n, files)
 	}},
-	{"explain: functions", 20, func(n int) (made, string) { return made{1, n, 0}, tuneSmall + ";explain --budget 1h" }},
-	{"verify: functions", 20, func(n int) (made, string) { return made{1, n, 0}, tuneSmall + ";verify" }},
-	{"verify --build: files", 10, func(n int) (made, string) {
-		return made{n, 0, 0}, tuneSmall + " --build=make --program=app;verify --build=make --program=app"
-	}},
-	{"learn: programs", 4, func(n int) (made, string) {
-		return made{n, 2 * n, 0}, "learn --objective size --together 12 --evaluations 4"
+	{"explain: functions", 20, func(n int) timing { return alone(made{1, n, 0}, "explain --budget 1h").after(tuneSmall + files) }},
+	{"verify: functions", 20, func(n int) timing { return alone(made{1, n, 0}, "verify", files).after(tuneSmall + files) }},
+	{"verify --build: files", 10, func(n int) timing { return alone(made{n, 0, 0}, "verify", byMake).after(tuneSmall + byMake) }},
+	{"learn: programs", 4, func(n int) timing {
+		return alone(made{n, 2 * n, 0}, "learn --objective size --together 12 --evaluations 4", files)
 	}},
 }
 
@@ -86,8 +114,7 @@ func (b *bench) growth(ctx context.Context) error {
 		for j, n := range []int{g.usual, 10 * g.usual} {
 			var err error
 			if seconds[j], err = once(b.results, fmt.Sprint("growth-", i, "-", n), func(dir string) (float64, error) {
-				program, lines := g.command(n)
-				return b.timeGrown(ctx, dir, program, lines, strings.Contains(g.what, "cluster"))
+				return b.timeGrown(ctx, dir, g.timing(n))
 			}); err != nil {
 				return err
 			}
@@ -97,15 +124,12 @@ func (b *bench) growth(ctx context.Context) error {
 	return b.startUp(ctx)
 }
 
-func (b *bench) timeGrown(ctx context.Context, dir string, program made, lines string, shared bool) (seconds float64, err error) {
-	sources, err := program.write(dir)
-	for line := range strings.SplitSeq(lines, ";") {
-		args := append([]string{"env", "PASSTUNE_LLVM=" + b.tc.Bin, b.passtune}, strings.Fields(line)...)
-		if !strings.Contains(line, "--build") && args[3] != "explain" {
-			args = append(args, sources...)
-		}
-		if err == nil {
-			seconds, err = b.timeWith(ctx, map[bool]int{true: 2}[shared], dir+".key", dir, args)
+func (b *bench) timeGrown(ctx context.Context, dir string, t timing) (seconds float64, err error) {
+	sources, err := t.program.write(dir)
+	for _, line := range []string{t.first, t.command} {
+		if err == nil && line != "" {
+			words := strings.Fields(strings.Replace(line, files, " "+strings.Join(sources, " "), 1))
+			seconds, err = b.timeWith(ctx, t.workers, dir+".key", dir, append([]string{"env", "PASSTUNE_LLVM=" + b.tc.Bin, b.passtune}, words...))
 		}
 	}
 	return seconds, err

@@ -11,14 +11,9 @@ import (
 
 	"github.com/nats-io/jwt/v2"
 	"github.com/nats-io/nkeys"
-)
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+	"github.com/passtune/passtune/internal/llvmtest"
+)
 
 // operatorsFiles writes the settings of a server with TLS and an operator, its certificate, and a user's credentials.
 func (s *site) operatorsFiles() (settings, certificate, credentials string) {
@@ -29,16 +24,16 @@ func (s *site) operatorsFiles() (settings, certificate, credentials string) {
 	lender := httptest.NewTLSServer(nil) // of a certificate for loopback
 	lender.Close()
 	certificate = write("server.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}))
-	key := write("server.key", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey))}))
+	key := write("server.key", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: llvmtest.Must(x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey))}))
 
-	operator, account, user := must(nkeys.CreateOperator()), must(nkeys.CreateAccount()), must(nkeys.CreateUser())
-	tuners, system := jwt.NewAccountClaims(must(account.PublicKey())), jwt.NewAccountClaims(must(must(nkeys.CreateAccount()).PublicKey()))
+	operator, account, user := llvmtest.Must(nkeys.CreateOperator()), llvmtest.Must(nkeys.CreateAccount()), llvmtest.Must(nkeys.CreateUser())
+	tuners, system := jwt.NewAccountClaims(llvmtest.Must(account.PublicKey())), jwt.NewAccountClaims(llvmtest.Must(llvmtest.Must(nkeys.CreateAccount()).PublicKey()))
 	tuners.Limits.JetStreamLimits = jwt.JetStreamLimits{MemoryStorage: jwt.NoLimit, DiskStorage: jwt.NoLimit, Streams: jwt.NoLimit, Consumer: jwt.NoLimit}
 	settings = write("server.conf", fmt.Appendf(nil, "tls {cert_file: %q, key_file: %q}\noperator: %s\nsystem_account: %s\nresolver: MEMORY\nresolver_preload: {%s: %s, %s: %s}\n",
-		certificate, key, must(jwt.NewOperatorClaims(must(operator.PublicKey())).Encode(operator)), system.Subject,
-		system.Subject, must(system.Encode(operator)), tuners.Subject, must(tuners.Encode(operator))))
-	token := must(jwt.NewUserClaims(must(user.PublicKey())).Encode(account))
-	return settings, certificate, write("user.creds", must(jwt.FormatUserConfig(token, must(user.Seed()))))
+		certificate, key, llvmtest.Must(jwt.NewOperatorClaims(llvmtest.Must(operator.PublicKey())).Encode(operator)), system.Subject,
+		system.Subject, llvmtest.Must(system.Encode(operator)), tuners.Subject, llvmtest.Must(tuners.Encode(operator))))
+	token := llvmtest.Must(jwt.NewUserClaims(llvmtest.Must(user.PublicKey())).Encode(account))
+	return settings, certificate, write("user.creds", llvmtest.Must(jwt.FormatUserConfig(token, llvmtest.Must(user.Seed()))))
 }
 
 func TestAnOperatorsServerWithItsOwnAuthority(t *testing.T) {

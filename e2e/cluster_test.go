@@ -27,14 +27,15 @@ type site struct {
 
 func newSite(t *testing.T) *site {
 	t.Parallel()
-	s := &site{project: newProject(t, newestLLVM(t)), config: t.TempDir()}
+	return &site{project: newProject(t, newestLLVM(t)), config: t.TempDir(), address: freeAddress()}
+}
+
+func freeAddress() string {
 	syscall.ForkLock.RLock() // or a child of another test would hold the port for a moment
 	defer syscall.ForkLock.RUnlock()
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	s.check(err)
-	s.address = free.Addr().String()
-	s.check(free.Close())
-	return s
+	free := llvmtest.Must(net.Listen("tcp", "127.0.0.1:0"))
+	defer free.Close()
+	return free.Addr().String()
 }
 
 // running is a process with all that it has printed.

@@ -4,18 +4,31 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/passtune/passtune/internal/llvmtest"
 )
 
-var (
-	shownCommand = regexp.MustCompile(`(?m)^ {4,}(passtune [a-z].*?)(?: +# .*)?$`)
-	shownBudget  = regexp.MustCompile(`--budget \w+`)
-	// These need hardware, a second machine, a failure or a committed recipe. Other tests make those up.
-	needsMore = regexp.MustCompile(`--objective energy|\./host|board\.star|--listen|--cluster|--failure|COMPILER|verify`)
-)
+var shownCommand = regexp.MustCompile(`(?m)^ {4,}(passtune [a-z].*?)(?: +# .*)?$`)
+
+// standIns rewrite the commands that need more than a folder of sources: hardware, a second machine, a failure,
+// a committed recipe or much time. $0 is the text that was found.
+var standIns = [][2]string{
+	{`--budget \w+`, "--budget 20s"},
+	{`^passtune learn --policy.*`, "$0 --episodes 20"},
+	{`.*rustc\.star`, "cp rust.c main.c; $0"},
+	{`--objective energy`, "$0 --meter 'date +%s.%N'"},
+	{`.*'\./host`, "echo 'echo kernel 1' >host; chmod +x host; $0"},
+	{`:server=localhost:3333`, ""}, // the script then starts QEMU
+	{`--listen :4222$`, `--listen $$address & coordinator=$$!`},
+	{`(.*)build1:4222$`, `while [ ! -s passtune/cluster.key ]; do kill -0 $$coordinator; sleep 0.2; done
+		${1}$$address & worker=$$!; wait $$coordinator; kill $$worker`},
+	{`/src/app/(recipe.toml) COMPILER ARGS\.\.\.`, "passtune-out/$1 clang -O2 -c main.c"},
+	{`^passtune verify --recipe recipe.toml (.*)`, `passtune tune --objective size --evaluations 30 $1; cp passtune-out/recipe.toml .; $0`},
+	{`.*--failure (\S+)`, `mkdir -p passtune-out/failures; cp crash.toml passtune-out/failures/$1.toml; $0`},
+}
 
 // Each file is a program by itself, and links with any of the others.
 const anyProgram = `#include <stdio.h>
@@ -39,6 +52,8 @@ for d in codec parser; do printf 'files = ["main.c"]\nobjective = "size"\nevalua
 printf 'app: main.o\n\t$(CC) main.o -o app\nclean:\n\trm -f app main.o\nCFLAGS = -O2\n' >Makefile
 printf '[{"directory": "%s", "command": "clang -O2 -c main.c"}]' "$PWD" >build/compile_commands.json
 echo sroa,gvn >good.txt
+printf "format = 1\n[[unit]]\nlevel = 'O2'\n[[unit.stage]]\npasses = 'sroa,trigger-crash-function'\n" >crash.toml
+echo 'MEMORY { flash (rx) : ORIGIN = 0, LENGTH = 1M  ram (rw) : ORIGIN = 0x20000000, LENGTH = 128K }' | cat - "$1"/internal/platform/*/sections.ld >board.ld
 cp "$1"/examples/*/*.star "$1"/examples/gpu/*.c[lu] "$1"/examples/rust/runs.rs .
 cp "$1"/examples/rust/main.c rust.c
 case $3 in *studies/*) passtune tune --objective size --strategy random --out studies/one main.c ;; esac
@@ -58,24 +73,24 @@ func TestDocumentedCommands(t *testing.T) {
 		}
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
-			dir, path := t.TempDir(), "PATH="+binDir+":$PATH\n"
-			found := shownCommand.FindAllStringSubmatch(string(text), -1)
-			if llvmtest.Release() && found != nil {
-				shell(t, dir, path+furnish, root, anyProgram, strings.Join(shownCommand.FindAllString(string(text), -1), "\n"))
+			dir, script := t.TempDir(), "PATH="+binDir+":$PATH XDG_CONFIG_HOME=$PWD address="+freeAddress()+"; export XDG_CONFIG_HOME\n"
+			if shown := shownCommand.FindAllString(string(text), -1); llvmtest.Release() && shown != nil {
+				shell(t, dir, script+furnish, root, anyProgram, strings.Join(shown, "\n"))
 			}
-			for _, command := range found {
-				line := command[1]
-				switch {
-				case !llvmtest.Release() || needsMore.MatchString(line):
-					words := strings.SplitN(line, " ", 3)
-					line = strings.Join(append(words[:2:2], append([]string{"--help"}, words[2:]...)...), " ")
-				case strings.Contains(line, "rustc.star"):
-					line = "cp rust.c main.c; " + line
-				case strings.HasPrefix(line, "passtune learn --policy"):
-					line += " --episodes 20"
-				}
-				shell(t, dir, path+shownBudget.ReplaceAllString(line, "--budget 20s"))
+			for _, command := range shownCommand.FindAllStringSubmatch(string(text), -1) {
+				script += runnable(command[1]) + "\n"
 			}
+			shell(t, dir, "set -x; "+script)
 		})
 	}
+}
+
+func runnable(line string) string {
+	if !llvmtest.Release() {
+		return strings.Join(slices.Insert(strings.SplitN(line, " ", 3), 2, "--help"), " ")
+	}
+	for _, s := range standIns {
+		line = regexp.MustCompile(s[0]).ReplaceAllString(line, s[1])
+	}
+	return line
 }

@@ -35,20 +35,13 @@ type rig struct {
 	catalogue recipe.Catalogue
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newRig(t *testing.T, tc *toolchain.Toolchain, least Limits, file string, flags ...string) rig {
-	scratch := must(proc.NewScratch())
+	scratch := llvmtest.Must(proc.NewScratch())
 	t.Cleanup(scratch.Close)
-	p := must(program.Open(t.Context(), tc, program.Spec{Files: []string{file}, Flags: flags}, scratch))
+	p := llvmtest.Must(program.Open(t.Context(), tc, program.Spec{Files: []string{file}, Flags: flags}, scratch))
 	b := New(tc, p, scratch, 1, least)
 	t.Cleanup(b.Close)
-	return rig{t, b, must(tc.Catalogue(t.Context()))}
+	return rig{t, b, llvmtest.Must(tc.Catalogue(t.Context()))}
 }
 
 func eachRig(t *testing.T, file string, test func(rig)) {
@@ -57,23 +50,25 @@ func eachRig(t *testing.T, file string, test func(rig)) {
 }
 
 func (r rig) level(name string) recipe.Unit {
-	return recipe.SpellOut(name, must(r.tc.Pipeline(r.Context(), name, r.program.Flags)))
+	return recipe.SpellOut(name, llvmtest.Must(r.tc.Pipeline(r.Context(), name, r.program.Flags)))
 }
 
 func (r rig) passes(text string) recipe.Pipeline {
-	return must(r.catalogue.Resolve(must(recipe.ParsePipeline(text))))
+	return llvmtest.Must(r.catalogue.Resolve(llvmtest.Must(recipe.ParsePipeline(text))))
 }
 
 func (r rig) space(aim recipe.Aim) recipe.Space {
 	when := recipe.Conditions{Aim: aim, Major: r.tc.Major, Arch: toolchain.Arch(r.program.Machine.Triple), Shared: r.program.Machine.Shared}
-	return must(recipe.NewSpace(r.catalogue, when, func(p []recipe.Pass) ([]recipe.Pass, error) { return r.tc.Parses(r.Context(), r.catalogue, p) }))
+	return llvmtest.Must(recipe.NewSpace(r.catalogue, when, func(p []recipe.Pass) ([]recipe.Pass, error) { return r.tc.Parses(r.Context(), r.catalogue, p) }))
 }
 
 func only(u recipe.Unit) recipe.Recipe { return recipe.Recipe{Units: []recipe.Unit{u}} }
 
-func (r rig) fast(u recipe.Unit) target.Object { return must(r.Engine(r.Context(), only(u), Probes{})) }
+func (r rig) fast(u recipe.Unit) target.Object {
+	return llvmtest.Must(r.Engine(r.Context(), only(u), Probes{}))
+}
 func (r rig) stock(u recipe.Unit) target.Object {
-	return must(r.Stock(r.Context(), only(u), nil, Probes{}))
+	return llvmtest.Must(r.Stock(r.Context(), only(u), nil, Probes{}))
 }
 
 func TestSpelledLevelsEqualPlainClang(t *testing.T) {
@@ -102,15 +97,15 @@ func TestPrintedStatesLoseNothing(t *testing.T) {
 					stage := recipe.Stage{Passes: r.passes(pass)}
 					moves, all.Stages = append(moves, only(recipe.Unit{Level: "O2", Stages: []recipe.Stage{stage}})), append(all.Stages, stage)
 				}
-				x := must(r.NewExplorer(ctx, moves))
+				x := llvmtest.Must(r.NewExplorer(ctx, moves))
 				defer x.Close()
 				var before State
 				at := x.Root
 				for move := range moves {
-					must(x.Advance(ctx, x.Root, 0)) // so that the worker has to read the text
-					before, at = at, must(x.Advance(ctx, at, move))
+					llvmtest.Must(x.Advance(ctx, x.Root, 0)) // so that the worker has to read the text
+					before, at = at, llvmtest.Must(x.Advance(ctx, at, move))
 				}
-				if at.Key() != before.Key() || must(x.Object(ctx, at)).Code() != r.stock(all).Code() {
+				if at.Key() != before.Key() || llvmtest.Must(x.Object(ctx, at)).Code() != r.stock(all).Code() {
 					r.Error("reading the printed states has changed the program")
 				}
 			})
@@ -203,8 +198,8 @@ func TestStageLeavesUnselectedFunctionsAlone(t *testing.T) {
 			u := r.level("Oz")
 			u.Stages = append(u.Stages, last)
 			path := filepath.Join(t.TempDir(), "program.o")
-			must(0, os.WriteFile(path, r.fast(u).Bytes, 0o600))
-			return string(must(proc.Tool{Args: []string{tc.Path("llvm-readelf"), "-x", ".text." + function, path}}.Run(t.Context())))
+			llvmtest.Must(0, os.WriteFile(path, r.fast(u).Bytes, 0o600))
+			return string(llvmtest.Must(proc.Tool{Args: []string{tc.Path("llvm-readelf"), "-x", ".text." + function, path}}.Run(t.Context())))
 		}
 		spoil := r.passes("reg2mem,iroutliner")
 		for name, stage := range map[string]recipe.Stage{
@@ -221,7 +216,7 @@ func TestStageLeavesUnselectedFunctionsAlone(t *testing.T) {
 func TestWorkerIsReplaced(t *testing.T) {
 	t.Parallel()
 	source := filepath.Join(t.TempDir(), "loop.c")
-	must(0, os.WriteFile(source, []byte("void g(int); void f(void) { for (int i = 0; i < 900000; i++) g(i), g(-i), g(i * i); }"), 0o600))
+	llvmtest.Must(0, os.WriteFile(source, []byte("void g(int); void f(void) { for (int i = 0; i < 900000; i++) g(i), g(-i), g(i * i); }"), 0o600))
 	llvmtest.Each(t, func(t *testing.T, tc *toolchain.Toolchain) {
 		for want, limits := range map[failure.Class]Limits{
 			failure.OptimiserTimeout: {Time: 300 * time.Millisecond, Memory: 8 << 30},
@@ -303,7 +298,7 @@ func TestRowsOfTreatmentsEqualStockTools(t *testing.T) {
 }
 
 func (r rig) namesBut(name string) (names []string) {
-	for _, f := range must(r.IR(r.Context(), r.program.Sources[0], "Oz")).Functions {
+	for _, f := range llvmtest.Must(r.IR(r.Context(), r.program.Sources[0], "Oz")).Functions {
 		if f.Name != name {
 			names = append(names, f.Name)
 		}

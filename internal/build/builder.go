@@ -61,7 +61,7 @@ func New(tc *toolchain.Toolchain, p *program.Program, scratch *proc.Scratch, job
 	b := &Builder{
 		tc: tc, program: p, scratch: scratch, least: least,
 		workers:   make(chan *worker, jobs),
-		fronts:    memo.New(frontBytes, func(s state) int { return len(s.bitcode) }),
+		fronts:    memo.New(frontBytes, func(s state) int { return len(s.data) }),
 		modules:   memo.New[ir.Module](textBytes, nil),
 		states:    memo.New(stateBytes, length),
 		edges:     memo.New[memo.Key](indexBytes, nil),
@@ -107,7 +107,7 @@ func (b *Builder) Rest() {
 // limits returns the limits for a module. clang -O3 takes up to 5 s and 100 MB
 // for each megabyte of bitcode.
 func (b *Builder) limits(front state) Limits {
-	size := int64(len(front.bitcode))
+	size := int64(len(front.data))
 	return Limits{
 		Time:   b.least.Time + time.Duration(size)*(60*time.Second>>20),
 		Memory: b.least.Memory + 512*size,

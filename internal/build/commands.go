@@ -212,7 +212,7 @@ func (b *Builder) combineCommand(objects []string, output string) command {
 }
 
 func (b *Builder) codegenFlags(u unit) (flags []string) {
-	if b.tc.GCC != "" {
+	if b.tc.ByFlags() {
 		return u.codegen
 	}
 	for _, option := range u.codegen {

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -15,12 +16,16 @@ import (
 
 // state is a module between two steps.
 type state struct {
-	key     memo.Key
-	bitcode []byte
-	printed bool // it has text in place of bitcode
+	key  memo.Key
+	data []byte // bitcode, or text after a stage that asks for it
 }
 
-func newState(bitcode []byte) state { return state{key: memo.Sum(bitcode), bitcode: bitcode} }
+func newState(data []byte) state { return state{key: memo.Sum(data), data: data} }
+
+// isText tells printed IR from bitcode, plain or wrapped, as LLVM does.
+func isText(module []byte) bool {
+	return !bytes.HasPrefix(module, []byte("BC\xc0\xde")) && !bytes.HasPrefix(module, []byte("\xde\xc0\x17\x0b"))
+}
 
 // executor does the steps that the caches cannot answer.
 type executor interface {
@@ -48,7 +53,7 @@ func (b *Builder) Adopt(verdict int) { b.mode = mode(verdict) }
 // objects rank candidates; what is delivered comes from Stock. Every unit of r
 // must have stages.
 func (b *Builder) Engine(ctx context.Context, r recipe.Recipe, probes Probes) (target.Object, error) {
-	if b.tc.GCC != "" {
+	if b.tc.ByFlags() {
 		return b.Stock(ctx, r, nil, probes)
 	}
 	return b.engine(ctx, r, probes, b.mode)

@@ -35,7 +35,7 @@ func (s State) Key() (key memo.Key) {
 // Bytes returns the memory that s holds.
 func (s State) Bytes() (n int) {
 	for _, module := range s {
-		n += len(module.bitcode)
+		n += len(module.data)
 	}
 	return n
 }
@@ -103,10 +103,10 @@ func (x *Explorer) Advance(ctx context.Context, from State, move int) (State, er
 // Text is Print, but may have the order of uses too. For the result of Advance it costs nothing.
 func (x *Explorer) Text(ctx context.Context, s State) (texts [][]byte, err error) {
 	for _, module := range s {
-		if !module.printed {
+		if !isText(module.data) {
 			return x.Print(ctx, s)
 		}
-		texts = append(texts, module.bitcode)
+		texts = append(texts, module.data)
 	}
 	return texts, nil
 }
@@ -118,10 +118,10 @@ func (x *Explorer) Print(ctx context.Context, s State) ([][]byte, error) {
 	return x.print(ctx, w, s)
 }
 
-func (x *Explorer) move(ctx context.Context, w *worker, from State, move int, printed bool) (to State, err error) {
+func (x *Explorer) move(ctx context.Context, w *worker, from State, move int, asText bool) (to State, err error) {
 	for i, at := range from {
 		for _, s := range x.moves[move][i].stages {
-			s.printed = printed
+			s.asText = asText
 			if at, err = w.executor(x.b.mode).optimise(ctx, at, s, x.b.limits(x.Root[i])); err != nil {
 				return nil, err
 			}
@@ -160,7 +160,7 @@ func (x *Explorer) path(key string, module int) string {
 // Keep puts a state on disk, since a level of an enumeration can outgrow memory.
 func (x *Explorer) Keep(s State) (err error) {
 	for i := 0; i < len(s) && err == nil; i++ {
-		err = os.WriteFile(x.path(s.Key().String(), i), s[i].bitcode, 0o600)
+		err = os.WriteFile(x.path(s.Key().String(), i), s[i].data, 0o600)
 	}
 	return err
 }

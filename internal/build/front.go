@@ -57,7 +57,7 @@ func (b *Builder) text(ctx context.Context, m module) (ir.Module, error) {
 // print names no value, so that its text is the same either way.
 func (b *Builder) print(ctx context.Context, front state) ([]byte, error) {
 	if !b.printsInProcess {
-		return proc.Tool{Args: []string{b.tc.Path("opt"), "-discard-value-names", "-S", "-"}, Stdin: front.bitcode}.Run(ctx)
+		return proc.Tool{Args: []string{b.tc.Path("opt"), "-discard-value-names", "-S", "-"}, Stdin: front.data}.Run(ctx)
 	}
 	w := <-b.workers
 	defer func() { b.workers <- w }()

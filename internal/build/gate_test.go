@@ -38,7 +38,7 @@ func TestAllowListKeepsResults(t *testing.T) {
 	}
 	for seed := 1; seed <= *csmithPrograms; seed++ {
 		dir := t.TempDir()
-		must(proc.Tool{Dir: dir, Args: []string{"csmith", "--seed", fmt.Sprint(seed), "--max-funcs", "5", "-o", "random.c"}}.Run(t.Context()))
+		llvmtest.Must(proc.Tool{Dir: dir, Args: []string{"csmith", "--seed", fmt.Sprint(seed), "--max-funcs", "5", "-o", "random.c"}}.Run(t.Context()))
 		programs[fmt.Sprint("csmith", seed)] = []string{filepath.Join(dir, "random.c"), "-w", "-I/usr/include/csmith"}
 	}
 	llvmtest.Each(t, func(t *testing.T, tc *toolchain.Toolchain) {
@@ -73,8 +73,8 @@ func (r rig) checkOutputs(units []recipe.Unit, want string) {
 		if failure.Of(err) != nil { // a crash of LLVM costs a candidate, and harms nobody
 			r.Logf("%v\n%s", err, only(u).Identity())
 			refused++
-		} else if got, err := r.output(must(object, err)); err != nil || got != want {
-			r.Errorf("got %q, %v; want %q, with\n%s", got, err, want, must(only(u).MarshalText()))
+		} else if got, err := r.output(llvmtest.Must(object, err)); err != nil || got != want {
+			r.Errorf("got %q, %v; want %q, with\n%s", got, err, want, llvmtest.Must(only(u).MarshalText()))
 		}
 	}
 	if refused > len(units)/3 {
@@ -165,7 +165,7 @@ func (r rig) everyTreatment(random *rand.Rand) (units []recipe.Unit) {
 
 // everyHint gives every loop each hint, and then some at random.
 func (r rig) everyHint(random *rand.Rand) (units []recipe.Unit) {
-	loops := must(r.Located(r.Context(), r.program.Sources[0], "O3")).Loops
+	loops := llvmtest.Must(r.Located(r.Context(), r.program.Sources[0], "O3")).Loops
 	all := []recipe.Hints{{recipe.Unroll: 3}, {recipe.Width: 8}, {recipe.Interleave: 4, recipe.Align: 64}, {recipe.Jam: 4}, {recipe.Distribute: 1, recipe.Width: 2}}
 	for i := range len(all) + 2 {
 		u := r.early(r.level("O3"), recipe.JamPass)
@@ -184,9 +184,9 @@ func (r rig) everyHint(random *rand.Rand) (units []recipe.Unit) {
 // output links an object and runs it. Code fit for a shared library runs as one.
 func (r rig) output(object target.Object) (string, error) {
 	dir := r.TempDir()
-	must(0, os.WriteFile(filepath.Join(dir, "code.o"), object.Bytes, 0o600))
+	llvmtest.Must(0, os.WriteFile(filepath.Join(dir, "code.o"), object.Bytes, 0o600))
 	link := func(args ...string) {
-		must(proc.Tool{Dir: dir, Args: append([]string{r.tc.Path("clang++"), "-fuse-ld=lld"}, args...)}.Run(r.Context()))
+		llvmtest.Must(proc.Tool{Dir: dir, Args: append([]string{r.tc.Path("clang++"), "-fuse-ld=lld"}, args...)}.Run(r.Context()))
 	}
 	input := "code.o"
 	if r.program.Machine.Shared {

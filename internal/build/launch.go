@@ -70,7 +70,7 @@ func (b *Builder) Launch(ctx context.Context, r recipe.Recipe, l Launch) (change
 		b.workers <- w
 	}()
 	if err == nil {
-		err = os.WriteFile(bitcode, optimised.bitcode, 0o600)
+		err = os.WriteFile(bitcode, optimised.data, 0o600)
 	}
 	if err != nil {
 		return nil, err

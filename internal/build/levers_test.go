@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/passtune/passtune/internal/llvmtest"
 	"github.com/passtune/passtune/internal/proc"
 	"github.com/passtune/passtune/internal/recipe"
 	"github.com/passtune/passtune/internal/target"
@@ -19,7 +20,7 @@ const nestsFile = "testdata/nests.c"
 
 // loop names the loop of nests.c that has a comment on its line.
 func loop(function, comment string) recipe.LoopName {
-	before, _, _ := bytes.Cut(must(os.ReadFile(nestsFile)), []byte("/* "+comment+" */"))
+	before, _, _ := bytes.Cut(llvmtest.Must(os.ReadFile(nestsFile)), []byte("/* "+comment+" */"))
 	return recipe.LoopName{Function: function, Line: bytes.Count(before, []byte("\n")) + 1}
 }
 
@@ -50,9 +51,9 @@ var addresses = regexp.MustCompile(`\s+#.*|0x[0-9a-f]+ <.*|<.*>`)
 // disassembly returns a function's instructions, without what depends on its place.
 func (r rig) disassembly(object target.Object, function string) string {
 	path := filepath.Join(r.TempDir(), "code.o")
-	must(0, os.WriteFile(path, object.Bytes, 0o600))
+	llvmtest.Must(0, os.WriteFile(path, object.Bytes, 0o600))
 	args := []string{r.tc.Path("llvm-objdump"), "--no-show-raw-insn", "--no-leading-addr", "--disassemble-symbols=" + function, path}
-	_, code, found := strings.Cut(string(must(proc.Tool{Args: args}.Run(r.Context()))), function+">:")
+	_, code, found := strings.Cut(string(llvmtest.Must(proc.Tool{Args: args}.Run(r.Context()))), function+">:")
 	if !found {
 		r.Fatalf("there is no function %s", function)
 	}
@@ -185,10 +186,10 @@ func TestStateMachinesAreThreaded(t *testing.T) {
 // profile gathers a profile of the rig's program.
 func (r rig) profile() string {
 	dir := r.TempDir()
-	object := must(r.Stock(r.Context(), only(recipe.Unit{Level: "O3"}), nil, Probes{Counts: dir}))
-	must(0, os.WriteFile(filepath.Join(dir, "code.o"), object.Bytes, 0o600))
+	object := llvmtest.Must(r.Stock(r.Context(), only(recipe.Unit{Level: "O3"}), nil, Probes{Counts: dir}))
+	llvmtest.Must(0, os.WriteFile(filepath.Join(dir, "code.o"), object.Bytes, 0o600))
 	script := `"$0/clang++" -fprofile-generate code.o -o program && ./program && "$0/llvm-profdata" merge *.profraw -o profile`
-	must(proc.Tool{Dir: dir, Args: []string{"/bin/sh", "-c", script, r.tc.Bin}}.Run(r.Context()))
+	llvmtest.Must(proc.Tool{Dir: dir, Args: []string{"/bin/sh", "-c", script, r.tc.Bin}}.Run(r.Context()))
 	return filepath.Join(dir, "profile")
 }
 
@@ -198,16 +199,16 @@ func TestAProfileAtTheFixedPointEqualsClangs(t *testing.T) {
 			eachRig(t, file, func(r rig) {
 				standard := only(recipe.Unit{Level: "O3"})
 				standard.Profile = r.profile()
-				plain := must(r.Stock(r.Context(), standard, nil, Probes{})).Code()
+				plain := llvmtest.Must(r.Stock(r.Context(), standard, nil, Probes{})).Code()
 				if plain == r.stock(recipe.Unit{Level: "O3"}).Code() {
 					r.Error("the profile does nothing")
 				}
 				_, rest, err := r.Pipeline(r.Context(), "O3", standard.Profile)
-				spelled := standard.WithUnit(0, recipe.SpellOut("O3", must(rest, err)))
-				if must(r.Stock(r.Context(), spelled, nil, Probes{})).Code() != plain {
+				spelled := standard.WithUnit(0, recipe.SpellOut("O3", llvmtest.Must(rest, err)))
+				if llvmtest.Must(r.Stock(r.Context(), spelled, nil, Probes{})).Code() != plain {
 					r.Error("spelled out, it differs from clang -fprofile-use")
 				}
-				if must(r.Engine(r.Context(), spelled, Probes{})).Code() != plain {
+				if llvmtest.Must(r.Engine(r.Context(), spelled, Probes{})).Code() != plain {
 					r.Error("in the engine, it differs from clang -fprofile-use")
 				}
 			})

@@ -47,7 +47,7 @@ type stage struct {
 	unmask  []string // options for a forceattrs pass after it
 	stock   bool     // libLLVM's C API cannot run it
 	nests   []string // the marks of the only loops that it may restructure
-	printed bool     // a worker returns text, which it writes sooner than bitcode for a small module
+	asText  bool     // a worker returns text, which it writes sooner than bitcode for a small module
 	parts   []part   // if set, it is a row of these, and each step only identifies one
 }
 
@@ -64,7 +64,7 @@ var lineFlags = []string{"-gline-tables-only", "-Xclang", "-fdebug-info-for-prof
 
 // lower is the one place where a recipe becomes steps.
 func (b *Builder) lower(ctx context.Context, r recipe.Recipe, probes Probes) ([]unit, error) {
-	if r = r.Compact(); r.Link != recipe.Separate && (b.program.Plan != nil || b.tc.GCC != "") {
+	if r = r.Compact(); r.Link != recipe.Separate && (b.program.Plan != nil || b.tc.ByFlags()) {
 		return nil, fmt.Errorf("link = %q is for files that are given to clang; a project's files come together as its build says", r.Link)
 	}
 	if r.Threading() != (recipe.Threading{}) && (b.program.Plan != nil || !b.program.Threaded) {

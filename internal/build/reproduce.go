@@ -56,7 +56,7 @@ func (b *Builder) reproduceUnit(ctx context.Context, u unit) (*Reproducer, error
 		commands = append(commands, b.passCommands(s, stem, bitcode)...)
 	}
 	llc := b.llc(u, "-filetype=obj", bitcode, "-o", stem+".o")
-	err = os.WriteFile(bitcode, front.bitcode, 0o600)
+	err = os.WriteFile(bitcode, front.data, 0o600)
 	for _, c := range append(commands, command{phase: generating, args: llc}, b.codegenCommand(u, bitcode, stem+".o")) {
 		var input []byte
 		at := len(c.args) - 3 // before -o and the output
@@ -146,7 +146,7 @@ func (b *Builder) Shown(ctx context.Context, r recipe.Recipe, functions []string
 		if err != nil {
 			return nil, "", err
 		}
-		p := &Reproducer{b: b, input: front.bitcode}
+		p := &Reproducer{b: b, input: front.data}
 		own, err := p.Functions(ctx)
 		if own = slices.DeleteFunc(own, func(name string) bool { return !slices.Contains(functions, name) }); err != nil {
 			return nil, "", err

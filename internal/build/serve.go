@@ -33,7 +33,7 @@ type task int
 
 const (
 	loadTask     task = iota // nothing: only load the library
-	optimiseTask             // run Parts, and return bitcode
+	optimiseTask             // run Parts, and return the module
 	printTask                // return its text
 	surveyTask               // verify it and, with Splice, return its functions' keys
 	generateTask             // return an object; with Kept, also the code of fresh functions
@@ -43,9 +43,8 @@ type request struct {
 	Task     task
 	Library  string
 	Memory   int64
-	Bitcode  []byte // nil: go on with the module that the last request left
-	FromText bool   // Bitcode is printed IR
-	ToText   bool   // so is the result, with the order of uses
+	Module   []byte // nil: go on with the one that the last request left
+	AsText   bool   // the result is printed, with the order of uses
 	Options  []string
 	Parts    []part
 	Splice   bool
@@ -82,15 +81,15 @@ func (s *server) answer(r request) (out reply, class failure.Class, err error) {
 		proc.LimitOwnMemory(r.Memory)
 	}
 	s.library.SetOptions(r.Options)
-	if r.Bitcode != nil {
+	if r.Module != nil {
 		if s.module != nil {
 			s.module.Close()
 		}
 		parse := s.library.Parse
-		if r.FromText {
+		if isText(r.Module) {
 			parse = s.library.ParseText
 		}
-		if s.module, err = parse(r.Bitcode); err != nil {
+		if s.module, err = parse(r.Module); err != nil {
 			return out, failure.InvalidIR, err
 		}
 	}
@@ -109,7 +108,7 @@ func (s *server) answer(r request) (out reply, class failure.Class, err error) {
 				err = s.module.RunOn(p.Passes, set(p.Names), p.Except)
 			}
 		}
-		if err == nil && r.ToText {
+		if err == nil && r.AsText {
 			out.Data, err = s.module.Text(true)
 		} else if err == nil {
 			out.Data, err = s.module.Bitcode()

@@ -46,7 +46,7 @@ func (b *Builder) Stock(ctx context.Context, r recipe.Recipe, host *target.Host,
 	if err != nil {
 		return target.Object{}, err
 	}
-	b.proven.Store(b.tc.GCC != "")
+	b.proven.Store(b.tc.ByFlags())
 	return b.read(data)
 }
 
@@ -149,15 +149,15 @@ type stockTools struct{ b *Builder }
 
 func (s stockTools) optimise(ctx context.Context, in state, whole stage, limits Limits) (state, error) {
 	bitcode, err := s.b.produce(ctx, limits, func(dir, output string) ([]command, error) {
-		return s.b.stageCommands(whole, filepath.Join(dir, "unit"), output), os.WriteFile(output, in.bitcode, 0o600)
+		return s.b.stageCommands(whole, filepath.Join(dir, "unit"), output), os.WriteFile(output, in.data, 0o600)
 	})
 	return newState(bitcode), err
 }
 
 func (s stockTools) generate(ctx context.Context, in state, u unit, limits Limits) ([]byte, error) {
-	return s.b.run(ctx, s.b.codegenCommand(u, "-", "-"), in.bitcode, limits)
+	return s.b.run(ctx, s.b.codegenCommand(u, "-", "-"), in.data, limits)
 }
 
 func (s stockTools) print(ctx context.Context, in state, limits Limits) ([]byte, error) {
-	return s.b.run(ctx, s.b.printCommand("-", "-"), in.bitcode, limits)
+	return s.b.run(ctx, s.b.printCommand("-", "-"), in.data, limits)
 }

@@ -81,7 +81,7 @@ func (w walk) known(edge memo.Key) (state, bool) {
 		return state{}, false
 	}
 	bitcode, ok := w.b.states.Get(key)
-	return state{key: key, bitcode: bitcode}, ok
+	return state{key: key, data: bitcode}, ok
 }
 
 // advance follows an edge, running its passes unless the outcome is known.
@@ -89,11 +89,11 @@ func (w walk) advance(ctx context.Context, at state, edge memo.Key, s stage) (st
 	var next state
 	run := func() (key memo.Key, err error) {
 		if next, err = w.x.optimise(ctx, at, s, w.limits); err == nil {
-			w.b.states.Put(next.key, next.bitcode)
+			w.b.states.Put(next.key, next.data)
 		}
 		return next.key, err
 	}
-	if _, err := w.b.edges.Do(edge, run); err != nil || next.bitcode != nil {
+	if _, err := w.b.edges.Do(edge, run); err != nil || next.data != nil {
 		return next, err
 	}
 	if cached, ok := w.known(edge); ok {

@@ -62,26 +62,25 @@ func (w *worker) load(ctx context.Context) error {
 }
 
 func (w *worker) optimise(ctx context.Context, in state, s stage, limits Limits) (state, error) {
-	r := request{Task: optimiseTask, Parts: s.asParts(), FromText: in.printed, ToText: s.printed}
+	r := request{Task: optimiseTask, Parts: s.asParts(), AsText: s.asText}
 	r.Options = r.Parts[0].Options
 	if in.key != w.held || !slices.Equal(s.options, w.heldOptions) {
-		r.Bitcode = in.bitcode
+		r.Module = in.data
 	}
 	answer, err := w.call(ctx, optimising, r, limits)
 	if err != nil {
 		return state{}, err
 	}
 	out := newState(answer.Data)
-	out.printed = s.printed
 	w.held, w.heldOptions = out.key, s.options
 	return out, nil
 }
 
 // print leaves the options as they are, since changing them takes as long.
 func (w *worker) print(ctx context.Context, in state, limits Limits) ([]byte, error) {
-	r, held := request{Task: printTask, Options: w.heldOptions, FromText: in.printed}, w.held == in.key
+	r, held := request{Task: printTask, Options: w.heldOptions}, w.held == in.key
 	if !held {
-		r.Bitcode = in.bitcode
+		r.Module = in.data
 	}
 	answer, err := w.call(ctx, optimising, r, limits)
 	if held && err == nil {
@@ -112,13 +111,13 @@ func (w *worker) generate(ctx context.Context, in state, u unit, limits Limits) 
 
 // generateWith compiles only the functions whose code is not known yet, if it may.
 func (w *worker) generateWith(ctx context.Context, in state, r request, limits Limits) ([]byte, error) {
-	r.Task, r.Bitcode, r.FromText = surveyTask, in.bitcode, in.printed
+	r.Task, r.Module = surveyTask, in.data
 	survey, err := w.call(ctx, generating, r, limits)
 	if err != nil {
 		return nil, err
 	}
 	settings := memo.Key{}.With(r.Options...).With(strconv.Itoa(r.Level)).String()
-	r.Task, r.Bitcode = generateTask, nil
+	r.Task, r.Module = generateTask, nil
 	for _, key := range survey.Keys {
 		code, _ := w.b.functions.Get(key.With(settings))
 		r.Kept = append(r.Kept, code)

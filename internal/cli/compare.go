@@ -151,7 +151,7 @@ func (c *compareFlags) plans(cmd *cobra.Command) (plans []search.Plan, err error
 	}
 	if len(c.strategies) == 0 {
 		c.strategies = slices.DeleteFunc(search.Names(), func(name string) bool { return slices.Contains(search.Recalling, name) })
-		if l.tc.GCC != "" {
+		if l.tc.ByFlags() {
 			c.strategies = slices.DeleteFunc(c.strategies, func(name string) bool {
 				_, needsPasses := l.plan(name)
 				return needsPasses != nil

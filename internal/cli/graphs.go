@@ -27,7 +27,7 @@ func (l *library) Graph(name string) (*knowledge.Graph, error) {
 
 // graphOf returns the graph of some sources or, without any, of the standard levels.
 func (l *library) graphOf(sources ...string) (*knowledge.Graph, error) {
-	if l.tc.GCC != "" {
+	if l.tc.ByFlags() {
 		return nil, errNoPasses
 	}
 	g := knowledge.NewGraph()

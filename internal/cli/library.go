@@ -119,7 +119,7 @@ func (l *library) pool(list string) (recipe.Sequence, error) {
 
 // Groups is part of search.Library.
 func (l *library) Groups(name string, k int) (groups []knowledge.Group, err error) {
-	if l.tc.GCC != "" {
+	if l.tc.ByFlags() {
 		return nil, errNoPasses
 	} else if name == "" || name == "kmeans" {
 		passes, err := l.tc.Pipeline(l.ctx, "O3", nil)
@@ -153,7 +153,7 @@ func (l *library) Groups(name string, k int) (groups []knowledge.Group, err erro
 // Policy is part of search.Library.
 func (l *library) Policy(name string) (_ *knowledge.Policy, hash string, err error) {
 	data, policy := knowledge.Shipped("policy-tnvac"), &knowledge.Policy{}
-	if l.tc.GCC != "" {
+	if l.tc.ByFlags() {
 		return nil, "", errNoPasses
 	}
 	if name != "" {

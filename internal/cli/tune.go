@@ -125,7 +125,7 @@ func (t *tuneFlags) completePasses(cmd *cobra.Command) error {
 		c.From, err = l.oldRecipe(c.Start)
 		c.Start = ""
 	}
-	if err == nil && l.tc.GCC != "" && c.Start+t.pool != "" {
+	if err == nil && l.tc.ByFlags() && c.Start+t.pool != "" {
 		return errors.New("--pool is for clang, and with another compiler --start takes only a recipe")
 	}
 	if err == nil && t.pool != "" {

@@ -11,14 +11,25 @@ func hasPrefix(flag, prefixes string) bool {
 	return slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool { return strings.HasPrefix(flag, prefix) })
 }
 
+// Instruments reports whether a flag adds checks or counters to the code.
+func Instruments(flag string) bool {
+	return hasPrefix(flag, "-fsanitize= --coverage -fprofile-generate -fprofile-instr-generate -fprofile-arcs")
+}
+
+// IsReport reports whether the i-th flag, or value of one, writes a file beside the object and leaves that as it is.
+func IsReport(flags []string, i int) bool {
+	const reports = "-fstack-usage -ftime-trace -fsave-optimization-record -foptimization-record-file -fcallgraph-info -fdump- " +
+		"-save-temps --save-temps -Wa,-a --serialize-diagnostics"
+	return hasPrefix(flags[i], reports) || i > 0 && flags[i-1] == "--serialize-diagnostics"
+}
+
 // Untunable says why a source must be built just as the line says, if it must.
 func (l Line) Untunable(s Source) string {
-	const obstacles = "-fsanitize= --coverage -fprofile-generate -fprofile-instr-generate -fprofile-arcs -fprofile-use -fprofile-instr-use " +
-		"-fprofile-sample-use -gsplit-dwarf -fembed-bitcode -fopenmp-targets -fmodules -fmodule-output -frecord-command-line " +
+	const obstacles = "-fprofile-use -fprofile-instr-use -fprofile-sample-use -gsplit-dwarf -fembed-bitcode -fopenmp-targets -fmodules -fmodule-output -frecord-command-line " +
 		"-frecord-gcc-switches -grecord-command-line -save-temps --save-temps"
 	if s.Language != "c" && s.Language != "c++" {
 		return "it is neither C nor C++"
-	} else if i := slices.IndexFunc(l.Flags, func(flag string) bool { return hasPrefix(flag, obstacles) }); i >= 0 {
+	} else if i := slices.IndexFunc(l.Flags, func(flag string) bool { return Instruments(flag) || hasPrefix(flag, obstacles) }); i >= 0 {
 		return "it is built with " + l.Flags[i]
 	}
 	return ""
@@ -31,10 +42,8 @@ func (l Line) Quiet() []string { return l.flags(false) }
 func (l Line) Reports() []string { return l.flags(true) }
 
 func (l Line) flags(reporting bool) (flags []string) {
-	const reports = "-fstack-usage -ftime-trace -fsave-optimization-record -foptimization-record-file -fcallgraph-info -fdump- " +
-		"-save-temps --save-temps -Wa,-a --serialize-diagnostics"
 	for i, flag := range l.Flags {
-		if reporting == (hasPrefix(flag, reports) || i > 0 && l.Flags[i-1] == "--serialize-diagnostics") {
+		if reporting == IsReport(l.Flags, i) {
 			flags = append(flags, flag)
 		}
 	}

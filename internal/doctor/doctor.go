@@ -53,8 +53,8 @@ func (r *Report) add(name, fine string, err error, bad, fix string) {
 		return
 	}
 	detail := cmp.Or(compilerError.FindString(err.Error()), err.Error())
-	if strings.Contains(detail, " install ") { // it has advice of its own
-		fix = ""
+	if lack, ok := errors.AsType[*toolchain.Lack](err); ok {
+		detail, fix = lack.What, lack.Fix
 	}
 	r.Checks = append(r.Checks, Check{name, bad, detail, fix})
 	r.Ready = r.Ready && bad != Missing
@@ -103,7 +103,7 @@ func (r *Report) examineToolchain(ctx context.Context, tc *toolchain.Toolchain) 
 		r.add("c", "compiles, links and runs", nil, "", "")
 		summary, err := engine(ctx, e)
 		r.add("engine", summary, err, Limited, install)
-		r.add("profile", "counts branches, and sees where the time goes", profiles(ctx, e), Limited, install)
+		r.add("profile", "counts branches, and sees where the time goes", profiles(ctx, e), Limited, "") // its note has the advice
 		catalogue, err := tc.Catalogue(ctx)
 		r.add("polly", "tiles and vectorises loop nests",
 			cmp.Or(err, unless(len(catalogue.Passes[recipe.Polly]) > 0, "this LLVM lacks Polly, which gives the largest gains on loop nests")), Limited, install)

@@ -13,13 +13,12 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/passtune/passtune/internal/build"
 	"github.com/passtune/passtune/internal/eval"
 	"github.com/passtune/passtune/internal/failure"
 	"github.com/passtune/passtune/internal/knowledge"
 	"github.com/passtune/passtune/internal/output"
+	"github.com/passtune/passtune/internal/parallel"
 	"github.com/passtune/passtune/internal/recipe"
 )
 
@@ -138,22 +137,18 @@ type arrival struct {
 func (w *walker) expand(ctx context.Context, open []int) error {
 	n := len(w.Moves)
 	reached := make([]arrival, n*len(open))
-	g, moving := errgroup.WithContext(ctx)
-	g.SetLimit(w.Jobs)
+	parents := make([]func() (build.State, error), len(open))
 	for i, parent := range open {
-		s := w.g.States[parent]
-		from := sync.OnceValues(func() (build.State, error) { return w.restore(moving, s) })
-		for move := range n {
-			g.Go(func() error {
-				state, err := from()
-				if err == nil {
-					reached[i*n+move], err = w.step(moving, state, move, len(s.Path)+1 < w.Length)
-				}
-				return err
-			})
-		}
+		parents[i] = sync.OnceValues(func() (build.State, error) { return w.restore(ctx, w.g.States[parent]) })
 	}
-	if err := g.Wait(); err != nil {
+	err := parallel.For(ctx, w.Jobs, len(reached), func(ctx context.Context, i int) error {
+		from, err := parents[i/n]()
+		if err == nil {
+			reached[i], err = w.step(ctx, from, i%n, len(w.g.States[open[i/n]].Path)+1 < w.Length)
+		}
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	for i, a := range reached {
@@ -212,24 +207,20 @@ func (s *State) note(err error) error {
 
 // generate gives an object to the first state with each new IR, which stands for them all.
 func (w *walker) generate(ctx context.Context, reached []arrival) error {
-	g, ctx := errgroup.WithContext(ctx)
-	g.SetLimit(w.Jobs)
+	var fresh []*arrival
 	begun := map[string]bool{}
-	for i := range reached {
-		a := &reached[i]
-		if w.IROnly || a.Failed != "" || begun[a.IR] || w.firstWith[a.IR] > 0 {
-			continue
+	for i, a := range reached {
+		if !w.IROnly && a.Failed == "" && !begun[a.IR] && w.firstWith[a.IR] == 0 {
+			fresh, begun[a.IR] = append(fresh, &reached[i]), true
 		}
-		begun[a.IR] = true
-		g.Go(func() error {
-			object, err := w.x.Object(ctx, a.modules)
-			if err == nil {
-				a.Object, a.Size = object.Content().String(), object.Size()
-			}
-			return a.note(err)
-		})
 	}
-	return g.Wait()
+	return parallel.Each(ctx, w.Jobs, fresh, func(ctx context.Context, _ int, a *arrival) error {
+		object, err := w.x.Object(ctx, a.modules)
+		if err == nil {
+			a.Object, a.Size = object.Content().String(), object.Size()
+		}
+		return a.note(err)
+	})
 }
 
 // restore returns a state's IR. One from an earlier enumeration is made again.

@@ -147,7 +147,7 @@ func (v *Environment) read(ctx context.Context, at *state, actions []int) (readi
 	if err != nil {
 		return reading, err
 	}
-	texts, err := v.explorer.Print(ctx, ended)
+	texts, err := v.explorer.Print(ctx, ended) // without the order of uses, so that more states share a reading
 	if err != nil {
 		return reading, err
 	}

@@ -51,7 +51,7 @@ const (
 // A project that takes longer than dearBuild to compile gets only the levels that may be its best.
 const dearBuild = 8 * time.Second
 
-func (e *Evaluator) hasLTO() bool { return e.whole && e.Toolchain.GCC == "" && e.host.UsesLLD() }
+func (e *Evaluator) hasLTO() bool { return e.whole && !e.Toolchain.ByFlags() && e.host.UsesLLD() }
 
 // plainLevels has the likely fastest first.
 var plainLevels = []string{referenceLevel, "O3", "Os", "Oz", "O1", "O0"}

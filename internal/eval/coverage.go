@@ -28,7 +28,7 @@ type Coverage struct {
 // Coverage finds the functions that no workload checks, among those that the
 // front end makes at any of the levels.
 func (e *Evaluator) Coverage(ctx context.Context, levels []string) (Coverage, error) {
-	if e.Toolchain.GCC != "" { // its search keeps to the standard tier
+	if e.Toolchain.ByFlags() { // its search keeps to the standard tier
 		return Coverage{Unchecked: []string{}}, nil
 	}
 	byLevel := make([][]ir.Module, len(levels))

@@ -58,12 +58,7 @@ func (c Code) Listing(ctx context.Context, symbol string) ([]string, error) {
 	if err := os.WriteFile(path, parts[i].Bytes, 0o600); err != nil {
 		return nil, err
 	}
-	tc := c.e.Toolchain
-	args := []string{tc.Path("llvm-objdump"), "--disassemble-symbols=" + symbol, "--no-leading-addr", "--symbolize-operands"}
-	if tc.GCC != "" {
-		args = []string{filepath.Join(tc.Bin, tc.GCC[:max(0, strings.LastIndex(tc.GCC, "gcc"))]+"objdump"), "--disassemble=" + symbol, "--no-addresses"}
-	}
-	text, err := proc.Tool{Args: append(args, "--reloc", "--no-show-raw-insn", path)}.Run(ctx)
+	text, err := proc.Tool{Args: c.e.Toolchain.Disassembler(path, symbol)}.Run(ctx)
 	_, body, _ := strings.Cut(string(text), ">:\n")
 	body = ownAddress.ReplaceAllString(relocation.ReplaceAllString(body, " → $1"), "")
 	used := map[string]int{} // a call seems to go to the next instruction, until it is relocated

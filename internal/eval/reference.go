@@ -52,7 +52,7 @@ func (e *Evaluator) explainLink(detail string, hasMain bool) error {
 	case strings.Contains(detail, "will not fit in region"):
 		detail += "\nNo standard build fits. Give the linker script more room, and state the real size with --limit 'size<=N'."
 	case strings.Contains(detail, "-lomp") && e.Program.Platform.IsHost():
-		return errors.New("OpenMP's library is missing.\n" + e.Toolchain.HowToAdd(toolchain.OpenMP))
+		return &toolchain.Lack{What: "OpenMP's library is missing", Fix: e.Toolchain.HowToAdd(toolchain.OpenMP)}
 	case !hasMain && (strings.Contains(detail, "symbol: main\n") || strings.Contains(detail, "`main'")):
 		return errors.New("the program has no main, so it cannot be run.\n" +
 			"Give a file that calls this code with --harness, or tune its size unchecked with --no-run.")

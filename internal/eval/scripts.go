@@ -28,7 +28,7 @@ func (e *Evaluator) scripted(ctx context.Context, r recipe.Recipe, object target
 		if !known {
 			lasting := true
 			code := plugin.Code{Objects: [][]byte{object.Bytes}, Triple: e.Program.Machine.Triple, LLVM: e.Toolchain.Bin, IR: func() ([][]byte, error) {
-				if lasting = false; e.Toolchain.GCC != "" {
+				if lasting = false; e.Toolchain.ByFlags() {
 					return nil, fmt.Errorf("%s: only clang gives IR", s.Spec)
 				}
 				return e.builder.Optimised(ctx, r, stock, e.host, build.Probes{})

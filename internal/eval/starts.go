@@ -17,7 +17,7 @@ import (
 // plain clang gives, and that the engine agrees.
 func (e *Evaluator) Starts(ctx context.Context, levels []string, forEngine bool) ([]recipe.Recipe, error) {
 	var separate, merged, marked []recipe.Recipe
-	if e.Toolchain.GCC != "" {
+	if e.Toolchain.ByFlags() {
 		for _, level := range levels {
 			separate = append(separate, e.Toolchain.Stamp(recipe.Recipe{Units: []recipe.Unit{{Level: level, Stages: []recipe.Stage{{}, {}}}}}))
 		}
@@ -80,7 +80,7 @@ func (e *Evaluator) Space(ctx context.Context, level string, when recipe.Conditi
 		return recipe.Space{}, err
 	case e.Toolchain.Driver != nil:
 		return recipe.DeclaredSpace(c, e.Toolchain.Driver.Options, when), nil
-	case e.Toolchain.GCC != "":
+	case e.Toolchain.ByFlags():
 		return e.gccSpace(ctx, level, when)
 	}
 	if err := e.threading(ctx, level, &when); err != nil {
@@ -109,7 +109,7 @@ func (e *Evaluator) gccSpace(ctx context.Context, level string, when recipe.Cond
 // CheckEngine makes sure that the engine builds r as stock tools do, or else has
 // it use them. It returns a hash of r's code.
 func (e *Evaluator) CheckEngine(ctx context.Context, r recipe.Recipe) (string, error) {
-	if e.Toolchain.GCC != "" { // it has none
+	if e.Toolchain.ByFlags() { // it has none
 		return "", nil
 	}
 	object, slow, err := e.builder.CheckEngine(ctx, r)

@@ -26,3 +26,11 @@ func Each(t *testing.T, test func(*testing.T, *toolchain.Toolchain)) {
 
 // Release reports whether tests should go further than CI has time for.
 func Release() bool { return os.Getenv("PASSTUNE_TEST_RELEASE") != "" }
+
+// Must returns the value of a step that a test takes for granted.
+func Must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

@@ -3,7 +3,6 @@ package platform
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -13,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/passtune/passtune/internal/proc"
+	"github.com/passtune/passtune/internal/toolchain"
 )
 
 // bare sets up what all targets without an operating system share.
@@ -52,7 +52,7 @@ func setUpCortexM4(ctx context.Context, p *Platform) error {
 
 func setUpRV32(ctx context.Context, p *Platform) error {
 	if !p.tc.LLD {
-		return errors.New("the target rv32 needs lld.\n" + p.tc.HowToAdd(""))
+		return &toolchain.Lack{What: "the target rv32 needs lld", Fix: p.tc.HowToAdd("")}
 	}
 	p.bare("riscv32-unknown-elf", "-march=rv32imac", "-mabi=ilp32")
 	p.layOut("0x80000000, LENGTH = 4M", "0x80400000, LENGTH = 4M")

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"debug/elf"
-	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -72,7 +71,7 @@ func (p *Platform) KernelFlags(cuda bool, flags []string) ([]string, error) {
 		flags = append(flags, "--cuda-device-only", "--cuda-gpu-arch="+p.chip, "-nocudainc", "-nocudalib", "-Wno-unknown-cuda-version", "-fuse-cuid=none",
 			"-include", filepath.Join(p.Dir, "kernel.h"), "-ffile-prefix-map="+p.Dir+"=nvptx")
 	} else if _, err := os.Stat(libclc); err != nil {
-		return nil, errors.New("OpenCL C needs libclc.\n" + p.tc.HowToAdd(toolchain.Libclc))
+		return nil, &toolchain.Lack{What: "OpenCL C needs libclc", Fix: p.tc.HowToAdd(toolchain.Libclc)}
 	} else {
 		flags = slices.Concat(flags, linked(libclc), []string{"-Wno-linker-warnings"})
 	}

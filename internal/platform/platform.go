@@ -120,7 +120,7 @@ func (p *Platform) need(name string) (string, error) {
 }
 
 func (p *Platform) lacks(what string) error {
-	return fmt.Errorf("the target %s needs %s.\nInstall it with: %s", p.Name, what, p.Install)
+	return &toolchain.Lack{What: fmt.Sprintf("the target %s needs %s", p.Name, what), Fix: "Install it with: " + p.Install}
 }
 
 // userValue returns what follows the last of the user's flags that start with a prefix.

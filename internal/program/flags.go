@@ -6,26 +6,27 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/passtune/passtune/internal/cmdline"
 )
 
 // dropped are flags that users bring along from their own builds and that
 // passtune decides itself, or that would write into their folders.
-var dropped = regexp.MustCompile(`^(-O[0-4sgz]?|-c|-flto(=.*)?|-M[DP]|-MMD|-M[FTQJ].*|-save-temps(=.*)?|` +
-	`-gsplit-dwarf(=.*)?|-fstack-usage|-ftime-trace(=.*)?|-fsave-optimization-record(=.*)?)$`)
+var dropped = regexp.MustCompile(`^(-O[0-4sgz]?|-c|-flto(=.*)?|-M[DP]|-MMD|-M[FTQJ].*|-gsplit-dwarf(=.*)?)$`)
 
 // droppedWithValue are those whose value is the next word.
 var droppedWithValue = []string{"-MF", "-MT", "-MQ", "-MJ"}
 
 // refused are flags that cannot be honoured, each with the way out.
 var refused = []struct {
-	flag   *regexp.Regexp
+	is     func(flag string) bool
 	reason string
 }{
-	{regexp.MustCompile(`^-Ofast$`), "passtune chooses the level; write -ffast-math to keep its floating-point rules"},
-	{regexp.MustCompile(`^(-o|-S|-E|-MM?|-emit-llvm|-fsyntax-only)$`), "passtune chooses the outputs; use --out for their folder"},
-	{regexp.MustCompile(`^-shared$`), "the result is an executable; for a shared library, give -fPIC and a --harness, and link program.o yourself"},
-	{regexp.MustCompile(`^-x(c|c\+\+|ir)?$`), "the language comes from each file's name"},
-	{regexp.MustCompile(`^(-fsanitize=.*|--coverage|-fprofile-(instr-)?generate.*|-fprofile-arcs)$`), "instrumented builds are not tuned"},
+	{regexp.MustCompile(`^-Ofast$`).MatchString, "passtune chooses the level; write -ffast-math to keep its floating-point rules"},
+	{regexp.MustCompile(`^(-o|-S|-E|-MM?|-emit-llvm|-fsyntax-only)$`).MatchString, "passtune chooses the outputs; use --out for their folder"},
+	{regexp.MustCompile(`^-shared$`).MatchString, "the result is an executable; for a shared library, give -fPIC and a --harness, and link program.o yourself"},
+	{regexp.MustCompile(`^-x(c|c\+\+|ir)?$`).MatchString, "the language comes from each file's name"},
+	{cmdline.Instruments, "instrumented builds are not tuned"},
 }
 
 // takesFile are flags whose next word may look like a source file.
@@ -48,14 +49,14 @@ func cleanFlags(flags []string) ([]string, error) {
 			continue
 		}
 		for _, r := range refused {
-			if r.flag.MatchString(flag) {
+			if r.is(flag) {
 				return nil, fmt.Errorf("leave out the flag %s: %s", flag, r.reason)
 			}
 		}
 		if language, known := languages[filepath.Ext(flag)]; known && language != Object && !strings.HasPrefix(flag, "-") {
 			return nil, fmt.Errorf("%s stands after --, among clang's flags. Put it before -- to tune it, or give it with --harness", flag)
 		}
-		if !dropped.MatchString(flag) {
+		if !dropped.MatchString(flag) && !cmdline.IsReport(flags, i) {
 			kept = append(kept, flag)
 		}
 	}

@@ -198,7 +198,7 @@ func (p *Program) load(ctx context.Context, tc *toolchain.Toolchain, path string
 	}
 	if language != IR {
 		return s, nil
-	} else if tc.GCC != "" {
+	} else if tc.ByFlags() {
 		return Source{}, fmt.Errorf("%s is LLVM IR, which GCC cannot compile", path)
 	}
 	text, err := proc.Tool{Args: []string{tc.Path("opt"), "-S", s.Path}}.Run(ctx)

@@ -52,7 +52,7 @@ func (s Space) Fit(u Unit) Unit {
 	usable := func(options []string, rows []OptionRow) []string {
 		return slices.DeleteFunc(slices.Clone(options), func(option string) bool {
 			listed := func(row OptionRow) bool { return row.Name == OptionName(option) }
-			return !slices.ContainsFunc(rows, listed) && (isExperimentalOption(option) || !s.Catalogue.Options[OptionName(option)] || s.GCC)
+			return !slices.ContainsFunc(rows, listed) && (isExperimentalOption(option) || !s.Catalogue.Options[OptionName(option)] || s.NoPasses)
 		})
 	}
 	u.Files, u.Options, u.Codegen = nil, usable(u.Options, s.WholeFileOptions()), usable(u.Codegen, s.WholeFileOptions())

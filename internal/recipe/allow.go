@@ -56,7 +56,7 @@ type Conditions struct {
 
 // Space is the part of the allow-list that one search may use.
 type Space struct {
-	GCC       bool // it has only options, which are another compiler's flags
+	NoPasses  bool // it has only options, which are another compiler's flags
 	Threads   []int
 	Schedules []string
 	Catalogue Catalogue
@@ -203,7 +203,7 @@ func (s Space) Check(p Pipeline) error {
 
 // DeclaredSpace returns the space of a compiler that a script drives, whose author vouches for it. c has its passes.
 func DeclaredSpace(c Catalogue, options []OptionRow, when Conditions) Space {
-	s := Space{GCC: len(c.Passes) == 0, Catalogue: c, Aim: when.Aim, OrderOnly: when.OrderOnly, Pool: when.Pool, declared: true}
+	s := Space{NoPasses: len(c.Passes) == 0, Catalogue: c, Aim: when.Aim, OrderOnly: when.OrderOnly, Pool: when.Pool, declared: true}
 	if !when.OrderOnly {
 		s.Options = options
 	}

@@ -94,7 +94,7 @@ var gccHopes = map[string]struct {
 // GCCSpace returns the flags and parameters to search from a level. all holds the listings
 // of every standard level, and of a build with a profile.
 func GCCSpace(level Listing, all []Listing, when Conditions) Space {
-	s := Space{GCC: true, Aim: when.Aim}
+	s := Space{NoPasses: true, Aim: when.Aim}
 	for _, name := range slices.Sorted(maps.Keys(level)) {
 		hope, listed := gccHopes[name], level[name]
 		row := OptionRow{Name: name, Weights: cmp.Or(hope.weights, Weights{0.5, 0.5}), Codegen: true}

@@ -49,7 +49,7 @@ func (s *study) key(ctx context.Context) (string, error) {
 	if s.From != nil {
 		key = key.With(s.From.Identity())
 	}
-	if s.anyUsesLevers() || s.Strategy.WantsLoops && s.eval.Toolchain.GCC == "" {
+	if s.anyUsesLevers() || s.Strategy.WantsLoops && !s.eval.Toolchain.ByFlags() {
 		loops, err := s.eval.LoopsKey(ctx)
 		if err != nil {
 			return "", err

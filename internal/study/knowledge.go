@@ -29,7 +29,7 @@ type Description struct {
 func (s *study) knowledgeFile() []byte {
 	isAuto, p := s.Strategy.Spec == search.Auto, s.eval.Program.Platform
 	switch {
-	case s.Knowledge.None || s.eval.Toolchain.GCC != "" || !isAuto && !s.Strategy.Learned:
+	case s.Knowledge.None || s.eval.Toolchain.ByFlags() || !isAuto && !s.Strategy.Learned:
 		return nil
 	case isAuto && (s.OrderOnly || s.Start != "" || len(s.Pool) > 0 || s.Eval.Function != ""):
 		return nil

@@ -23,7 +23,7 @@ import (
 // usesLevers reports whether the search is for speed, with more than pass order.
 func (s *study) usesLevers() bool { return s.Objective.ForSpeed() && s.hasLevers() }
 
-func (s *study) hasLevers() bool { return !s.OrderOnly && s.eval.Toolchain.GCC == "" }
+func (s *study) hasLevers() bool { return !s.OrderOnly && !s.eval.Toolchain.ByFlags() }
 
 // needsHot reports whether the strategy asks where the time goes.
 func (s *study) needsHot() bool {

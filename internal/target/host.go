@@ -67,7 +67,7 @@ func NewHost(ctx context.Context, tc *toolchain.Toolchain, p *program.Program, s
 		}
 	}
 	h.cxx = !p.Platform.Bare && (p.Has(program.CXX) || slices.ContainsFunc(undefined, cxxSymbol.MatchString))
-	if h.linker = h.LinkCommand([]string{inputPlaceholder}, dir, outputPlaceholder); tc.GCC == "" {
+	if h.linker = h.LinkCommand([]string{inputPlaceholder}, dir, outputPlaceholder); !tc.ByFlags() {
 		h.linker, err = toolchain.Expand(ctx, "", h.linker)
 	}
 	return h, err
@@ -104,12 +104,7 @@ func (h *Host) LinkCommand(objects []string, harnessDir, output string) []string
 	if h.program.Platform.GPU { // the driver takes PTX as it is
 		return []string{"cp", objects[0], output}
 	}
-	args := []string{h.tc.Compiler()}
-	if h.cxx && h.tc.GCC != "" {
-		args[0] = h.tc.CXX()
-	} else if h.cxx {
-		args = append(args, "--driver-mode=g++")
-	}
+	args := h.tc.Linker(h.cxx)
 	if h.tc.LLD && !h.program.Platform.OwnLinker {
 		args = append(args, "-fuse-ld=lld")
 	}

@@ -13,23 +13,47 @@ import (
 
 // Name returns LLVM or GCC.
 func (t *Toolchain) Name() string {
-	if t.GCC != "" {
+	if t.gcc != "" {
 		return "GCC"
 	}
 	return "LLVM"
 }
 
 // Compiler returns the path of clang or gcc.
-func (t *Toolchain) Compiler() string { return t.Path(cmp.Or(t.GCC, "clang")) }
+func (t *Toolchain) Compiler() string { return t.Path(cmp.Or(t.gcc, "clang")) }
 
 // CXX returns the path of clang++ or g++.
 func (t *Toolchain) CXX() string {
-	return t.Path(strings.Replace(cmp.Or(t.GCC, "clang++"), "gcc", "g++", 1))
+	return t.Path(strings.Replace(cmp.Or(t.gcc, "clang++"), "gcc", "g++", 1))
+}
+
+// ByFlags reports whether the compiler is driven by its flags alone, as GCC and a script's are. It then gives no IR, so
+// there is no engine, and nothing that needs passes, probes or coverage.
+func (t *Toolchain) ByFlags() bool { return t.gcc != "" }
+
+// Linker returns the start of a command that links, with the C++ library or without.
+func (t *Toolchain) Linker(cxx bool) []string {
+	switch {
+	case !cxx:
+		return []string{t.Compiler()}
+	case t.gcc != "":
+		return []string{t.CXX()}
+	}
+	return []string{t.Compiler(), "--driver-mode=g++"}
+}
+
+// Disassembler returns the command that lists one function of an object, with relocations and no addresses.
+func (t *Toolchain) Disassembler(object, symbol string) []string {
+	args := []string{t.Path("llvm-objdump"), "--disassemble-symbols=" + symbol, "--no-leading-addr", "--symbolize-operands"}
+	if t.gcc != "" {
+		args = []string{t.Path(t.gcc[:max(0, strings.LastIndex(t.gcc, "gcc"))] + "objdump"), "--disassemble=" + symbol, "--no-addresses"}
+	}
+	return append(args, "--reloc", "--no-show-raw-insn", object)
 }
 
 // Archiver returns the tool that makes static libraries of the compiler's objects.
 func (t *Toolchain) Archiver() string {
-	if t.GCC == "" && isFile(t.Path("llvm-ar")) {
+	if t.gcc == "" && isFile(t.Path("llvm-ar")) {
 		return t.Path("llvm-ar")
 	}
 	return "ar"
@@ -37,7 +61,7 @@ func (t *Toolchain) Archiver() string {
 
 // Lenient returns the flags that keep the compiler quiet about those which a step has no use for.
 func (t *Toolchain) Lenient() []string {
-	if t.GCC != "" {
+	if t.gcc != "" {
 		return nil
 	}
 	return []string{"-Qunused-arguments"}
@@ -73,7 +97,7 @@ func (t *Toolchain) Stamp(r recipe.Recipe) recipe.Recipe {
 	switch r.LLVM, r.GCC, r.Compiler = "", "", ""; {
 	case t.Driver != nil:
 		r.Compiler = t.Driver.Version
-	case t.GCC != "":
+	case t.gcc != "":
 		r.GCC = t.Version
 	default:
 		r.LLVM = t.Version

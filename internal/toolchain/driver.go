@@ -102,7 +102,7 @@ func (t *Toolchain) Machine(ctx context.Context, dir string, flags []string) (Ma
 		return strings.HasPrefix(flag, "-D") || strings.HasPrefix(flag, "-I")
 	})
 	return t.machines.Do(memo.Key{}.With(dir).With(key...), func() (Machine, error) {
-		if t.GCC != "" {
+		if t.gcc != "" {
 			return t.gccMachine(ctx, dir, flags)
 		}
 		return t.clangMachine(ctx, dir, flags)

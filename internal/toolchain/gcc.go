@@ -28,7 +28,7 @@ func openGCC(ctx context.Context, name string) (*Toolchain, error) {
 		return nil, fmt.Errorf("found no %s. Install it with: sudo apt-get install gcc g++", name)
 	}
 	t := newToolchain(filepath.Dir(path))
-	t.GCC = filepath.Base(path)
+	t.gcc = filepath.Base(path)
 	version, err := proc.Tool{Args: []string{path, "-dumpfullversion"}}.Run(ctx)
 	if t.Version = strings.TrimSpace(string(version)); err != nil {
 		return nil, fmt.Errorf("%s is not GCC 7 or later: %w", name, err)

@@ -18,7 +18,7 @@ var builds = memo.New[string](1<<20, nil)
 func (t *Toolchain) Build() (string, error) {
 	return builds.Do(memo.Key{}.With(t.Compiler(), t.Version), func() (string, error) {
 		files, hash := []string{t.Compiler()}, xxh3.New()
-		if t.GCC == "" {
+		if t.gcc == "" {
 			files = append(files, t.Path("opt"))
 		}
 		if filepath.IsAbs(t.Library) {
@@ -34,6 +34,6 @@ func (t *Toolchain) Build() (string, error) {
 				return "", err
 			}
 		}
-		return fmt.Sprintf("%s %s (build %08x)", cmp.Or(t.GCC, "LLVM"), t.Version, hash.Sum64()>>32), nil
+		return fmt.Sprintf("%s %s (build %08x)", cmp.Or(t.gcc, "LLVM"), t.Version, hash.Sum64()>>32), nil
 	})
 }

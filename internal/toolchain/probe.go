@@ -30,7 +30,7 @@ func (t *Toolchain) Catalogue(ctx context.Context) (recipe.Catalogue, error) {
 func (t *Toolchain) list(ctx context.Context) (recipe.Catalogue, error) {
 	if t.Driver != nil {
 		return t.driverCatalogue(), nil
-	} else if t.GCC != "" {
+	} else if t.gcc != "" {
 		return t.gccCatalogue(ctx)
 	}
 	var passes, options []byte

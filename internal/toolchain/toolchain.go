@@ -35,10 +35,10 @@ type Toolchain struct {
 	Major   int    `json:"-"`
 	Library string `json:"library"` // the libLLVM that opt loads; "" if it is linked statically
 	LLD     bool   `json:"lld"`
-	GCC     string `json:"-"` // the compiler's name in Bin, if it is GCC
 	// Driver, if set, compiles the tuned files. GCC then compiles the harness and links.
 	Driver *plugin.Compiler `json:"-"`
 
+	gcc       string // the compiler's name in Bin, if it is GCC
 	catalogue *memo.Cache[recipe.Catalogue]
 	pipelines *memo.Cache[recipe.Pipeline]
 	machines  *memo.Cache[Machine]
@@ -50,28 +50,6 @@ func newToolchain(bin string) *Toolchain {
 
 // Path returns where one of the toolchain's programs is.
 func (t *Toolchain) Path(tool string) string { return filepath.Join(t.Bin, tool) }
-
-// InstallCommand returns the command that installs an LLVM on Debian or Ubuntu.
-func InstallCommand(major int) string {
-	return fmt.Sprintf("sudo apt-get install clang-%d lld-%[1]d llvm-%[1]d libclang-rt-%[1]d-dev", major)
-}
-
-// HowToAdd says how to get a part that this LLVM lacks. Debian's package of it, with %d for the version, is
-// named unless InstallCommand has it.
-func (t *Toolchain) HowToAdd(debian string) string {
-	if !strings.HasPrefix(t.Bin, "/usr/lib/llvm-") { // no package adds to it
-		return strings.TrimSpace(fmt.Sprintf("Add it to this LLVM, or use Debian's with --llvm %d: %s %s", Suggested, InstallCommand(Suggested), strings.Replace(debian, "%d", strconv.Itoa(Suggested), 1)))
-	} else if debian == "" {
-		return "Install it with: " + InstallCommand(t.Major)
-	}
-	return "Install it with: sudo apt-get install " + fmt.Sprintf(debian, t.Major)
-}
-
-// Debian's packages of parts, for HowToAdd.
-const (
-	OpenMP = "libomp-%d-dev"
-	Libclc = "libclc-%d"
-)
 
 // Find returns the newest usable installation or, given a choice, the one with
 // that version or at that path. A choice that names GCC or a script gives that.
