@@ -2,6 +2,7 @@ package search
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/passtune/passtune/internal/metric"
 	"github.com/passtune/passtune/internal/recipe"
@@ -13,21 +14,36 @@ import (
 type layers struct {
 	Setup
 	stateless
-	moves    *moves
-	module   *auto
-	inlining *inlining
-	treating *treating
-	turns    []turn       // the first is under way
-	round    int          // the length of the module's turn
-	before   metric.Score // when it began
-	asked    int          // in this turn
+	line
+	begun  int    // lines so far
+	scouts []line // those that have had their short try, while others are to come
+	turns  []turn // the first is under way
+	asked  int    // in this turn
 
-	best    Result // of the three as they were last checked
 	pending []func(Result)
 	// Since that check:
 	trials   int
 	checking bool
 	checked  string // the identity of its recipe
+}
+
+// line is how far the three layers have come from one beginning.
+type line struct {
+	moves    *moves
+	module   *auto
+	inlining *inlining
+	treating *treating
+	round    int          // the length of the module's turn
+	before   metric.Score // when that round began
+	best     Result       // of the three as they were last checked
+}
+
+// beginnings list the passes that a line's starts go without. These put code into forms that suit most
+// programs, and all later passes build on them, so no row of small edits leads from one line to another.
+var beginnings = []string{
+	"",
+	"instcombine",
+	"instcombine aggressive-instcombine gvn early-cse licm loop-rotate indvars jump-threading reassociate correlated-propagation",
 }
 
 type turn struct {
@@ -49,19 +65,28 @@ func newLayers(setup Setup) *layers {
 	if setup.Tight { // a trial takes no time, so it must not touch what does
 		setup.Fixed = slices.Concat(setup.Fixed, hotNames(setup.Functions, 0))
 	}
-	l := &layers{Setup: setup, moves: newMoves(setup)}
-	l.begin(firstRound)
-	// These compare the starts and settle the attributes, on which all else depends.
-	l.turns, l.treating.attributesOnly = []turn{{nil, 0}, {l.treating, firstRound}}, true
-	if setup.Baseline.Cost < smallProgram {
-		l.turns, l.round = append(l.turns, turn{nil, aloneTurn}), growth*firstRound
-	}
+	l := &layers{Setup: setup}
+	l.begin()
 	return l
 }
 
-// begin starts from the standard levels, with nothing in the other layers.
-func (l *layers) begin(round int) {
-	l.module, l.round, l.best, l.before = newClimb(l.Setup, l.moves), round, Result{Score: metric.Worst}, metric.Worst
+// scouting reports whether the line is one of the first few of a small program. Its candidates are cheap,
+// so each beginning gets a short try before the best goes on.
+func (l *layers) scouting() bool {
+	return l.Baseline.Cost < smallProgram && l.begun <= len(beginnings) && len(l.scouts) < l.begun
+}
+
+// begin starts a line from the standard levels, with nothing in the other layers.
+func (l *layers) begin() {
+	m := newMoves(l.Setup)
+	l.line = line{moves: m, module: newClimb(l.Setup, m), round: firstRound, best: Result{Score: metric.Worst}, before: metric.Worst}
+	for name := range strings.FieldsSeq(beginnings[l.begun%len(beginnings)]) {
+		for _, start := range l.module.urgent {
+			if r, ok := rewrite(m.some(start.recipe.Units[0], name, true), nothing).on(start.recipe); ok {
+				start.recipe = r
+			}
+		}
+	}
 	for _, start := range l.module.urgent {
 		if r, ok := l.moves.coldSmall(hotNames(l.Functions, 0)).on(start.recipe); ok && l.Tight {
 			l.module.urgent = append(l.module.urgent, &point{recipe: r, role: start.role})
@@ -71,12 +96,18 @@ func (l *layers) begin(round int) {
 		return l.compose(l.module.best.recipe, decisions, l.treating.state)
 	})
 	l.treating = newTreating(l.moves, l.Setup, func(s state) recipe.Recipe { return l.compose(l.module.best.recipe, l.inlining.decisions, s) })
+	// These compare the starts and settle the attributes, on which all else depends.
+	l.turns, l.treating.attributesOnly = []turn{{nil, 0}, {l.treating, firstRound}}, true
+	if l.begun++; l.scouting() {
+		l.turns, l.round = append(l.turns, turn{nil, aloneTurn}), growth*firstRound
+	} else if l.begun > 1 {
+		l.turns, l.round = append(l.turns, turn{nil, 3 * aloneTurn}), longRound
+	}
 }
 
 // Rounds grow, so that the course is good whenever the budget ends it. The inner layers come to
 // fit the module's so well that it cannot move. So after a long round with less than leastGain
-// the search begins anew, and the module's layer then climbs alone for a while. On a small
-// program, whose candidates are cheap, it does that at the start too.
+// another line begins, in which the module's layer climbs alone for a while. A scout's does that too.
 const (
 	firstRound, longRound, growth = 20, 180, 3
 	aloneTurn, smallProgram       = 400, 8000 // requests, bytes
@@ -85,12 +116,16 @@ const (
 
 // advance begins the next turn.
 func (l *layers) advance() {
-	if l.turns, l.asked = l.turns[1:], 0; len(l.turns) == 0 {
+	if l.turns, l.asked = l.turns[1:], 0; len(l.turns) == 0 || !l.sound() {
 		l.treating.attributesOnly = false
-		if l.round > longRound && !l.best.Score.Better(l.before.Eased(-leastGain)) {
-			l.begin(longRound)
-			l.moves.forget()
-			l.turns = []turn{{nil, 3 * aloneTurn}}
+		if l.scouting() && (l.round >= longRound || !l.sound()) {
+			if l.scouts = append(l.scouts, l.line); l.begun < len(beginnings) {
+				l.begin()
+				return
+			}
+			l.line = slices.MinFunc(l.scouts, func(a, b line) int { return a.best.Score.Compare(b.best.Score) })
+		} else if !l.sound() || l.round > longRound && !l.best.Score.Better(l.before.Eased(-leastGain)) {
+			l.begin()
 			return
 		}
 		l.turns = []turn{{l.inlining, l.round}, {nil, l.round}, {l.treating, 3 * l.round / 2}}
@@ -132,7 +167,7 @@ func (l *layers) Propose(float64) (Request, bool) {
 		if l.turns[0].layer == nil {
 			next = l.fromModule
 		}
-		if request, ok := next(); ok || len(l.pending) > 0 || !l.sound() {
+		if request, ok := next(); ok || len(l.pending) > 0 || l.stuck() {
 			return request, ok
 		}
 		l.advance()
@@ -142,6 +177,9 @@ func (l *layers) Propose(float64) (Request, bool) {
 
 // sound reports whether there is a build that works and keeps to the limits. The other layers need one.
 func (l *layers) sound() bool { return l.best.Complete && l.best.Score.Excess == 0 }
+
+// stuck reports whether the first line has no such build yet. A later line without one is given up.
+func (l *layers) stuck() bool { return l.begun == 1 && !l.sound() }
 
 func (l *layers) ask(request Request, then func(Result)) (Request, bool) {
 	request.ByFunction, l.pending = true, append(l.pending, then)
@@ -153,7 +191,7 @@ func (l *layers) ask(request Request, then func(Result)) (Request, bool) {
 // build is sound, though it waits for the first results to show that.
 func (l *layers) moduleHasAsked() bool {
 	awaitsFirst := len(l.pending) > 0 && l.asked <= len(l.pending)+1
-	return l.asked >= l.turns[0].most && !l.module.starting() && (l.sound() || awaitsFirst)
+	return l.asked >= l.turns[0].most && !l.module.starting() && (!l.stuck() || awaitsFirst)
 }
 
 func (l *layers) fromModule() (Request, bool) {

@@ -87,3 +87,32 @@ func TestGainsThatBreakTheProgramAreDropped(t *testing.T) {
 		t.Errorf("%g bytes, with\n%s", size, best.Identity())
 	}
 }
+
+func TestASmallProgramGoesOnFromItsBestBeginning(t *testing.T) {
+	for name, c := range map[string]struct {
+		last    metric.Score // the last beginning's score; the others have 1000
+		follows bool
+	}{"smaller": {metric.Score{Cost: 900}, true}, "larger": {metric.Score{Cost: 1100}, false}, "broken": {metric.Worst, false}} {
+		s := setup(t, 1)
+		s.Objective, s.Window, s.Baseline.Cost = metric.Objective{Metric: metric.Size}, 1, 1000
+		s.Functions = []Function{{Name: "main"}}
+		l := newLayers(s)
+		for asked := 0; len(l.scouts) < len(beginnings); asked++ {
+			request, ok := l.Propose(0)
+			if !ok || asked > 3000 {
+				t.Fatalf("%s: %d lines after %d requests", name, l.begun, asked)
+			}
+			if l.begun == len(beginnings) && l.asked == 1 && l.best.Score == metric.Worst && strings.Contains(request.Recipe.Identity(), "gvn") {
+				t.Fatalf("%s: the last beginning has gvn", name)
+			}
+			score := metric.Score{Cost: 1000}
+			if l.begun == len(beginnings) {
+				score = c.last
+			}
+			l.Observe(Result{Score: score, Complete: score.Better(request.Cutoff), Object: "same", Functions: metric.Values{"main": score.Cost}})
+		}
+		if (l.module == l.scouts[2].module) != c.follows {
+			t.Errorf("%s: the search goes on from a score of %v", name, l.best.Score)
+		}
+	}
+}
