@@ -171,7 +171,7 @@ var optionRows = []OptionRow{
 	{Name: "tail-dup-placement-threshold", Values: "8 0 20", Weights: Weights{0, 2}, Codegen: true},
 	{Name: "tail-dup-size", Values: "6 0 12", Weights: Weights{0, 1}, Codegen: true},
 	{Name: "align-all-functions", Values: "6 5", Weights: Weights{0, 4}, Codegen: true},
-	{Name: "align-all-nofallthru-blocks", Values: "5 4 6", Weights: Weights{0, 2}, Codegen: true},
+	{Name: "align-all-nofallthru-blocks", Values: "5 4 6", Weights: Weights{0, 2}, Codegen: true, NotOn: "nvptx64"}, // PTX has no .p2align
 	{Name: "x86-branches-within-32B-boundaries", Weights: Weights{0, 1}, Codegen: true, ModuleWide: true},
 	{Name: "precise-rotation-cost", Weights: Weights{0, 1}, Codegen: true},
 	{Name: "x86-experimental-pref-innermost-loop-alignment", Values: "6 5", Weights: Weights{0, 7}, Codegen: true},
