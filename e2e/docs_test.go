@@ -20,7 +20,7 @@ var standIns = [][2]string{
 	{`^passtune learn --policy.*`, "$0 --episodes 20"},
 	{`.*rustc\.star`, "cp rust.c main.c; $0"},
 	{`--objective energy`, "$0 --meter 'date +%s.%N'"},
-	{`.*'\./host`, "echo 'echo kernel 1' >host; chmod +x host; $0"},
+	{`.*'\./host`, "echo 'grep -c entry $$1; echo kernel 1' >host; chmod +x host; $0"},
 	{`:server=localhost:3333`, ""}, // the script then starts QEMU
 	{`--listen :4222$`, `--listen $$address & coordinator=$$!`},
 	{`(.*)build1:4222$`, `while [ ! -s passtune/cluster.key ]; do kill -0 $$coordinator; sleep 0.2; done
