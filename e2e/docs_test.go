@@ -65,6 +65,7 @@ esac
 // A page's commands run in their order, in one folder. In CI, only their flags are read.
 func TestDocumentedCommands(t *testing.T) {
 	root, _ := filepath.Abs("..")
+	llvm := newestLLVM(t).Bin
 	pages, _ := filepath.Glob("../docs/*.md")
 	for _, page := range append(pages, "../README.md") {
 		text, err := os.ReadFile(page)
@@ -73,7 +74,7 @@ func TestDocumentedCommands(t *testing.T) {
 		}
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
-			dir, script := t.TempDir(), "PATH="+binDir+":$PATH XDG_CONFIG_HOME=$PWD address="+freeAddress()+"; export XDG_CONFIG_HOME\n"
+			dir, script := t.TempDir(), "PATH="+binDir+":"+llvm+":$PATH XDG_CONFIG_HOME=$PWD address="+freeAddress()+"; export XDG_CONFIG_HOME\n"
 			if shown := shownCommand.FindAllString(string(text), -1); llvmtest.Release() && shown != nil {
 				shell(t, dir, script+furnish, root, anyProgram, strings.Join(shown, "\n"))
 			}

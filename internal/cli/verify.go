@@ -56,11 +56,11 @@ func (v *verifyFlags) run(cmd *cobra.Command, args []string) error {
 	if r.GCC != "" && !cmd.Flags().Changed("compiler") {
 		v.compiler = "gcc"
 	}
-	v.study.Start, v.study.Evaluations = "", 0
+	v.study.Start, v.study.Budget = "", cmp.Or(v.study.Budget, defaultBudget)
 	if err := v.completeStudy(cmd, args); err != nil {
 		return err
 	}
-	v.study.Others, v.study.Eval.Program.Record = nil, study.ReadBuild(v.study.Out)
+	v.study.Evaluations, v.study.Others, v.study.Eval.Program.Record = 0, nil, study.ReadBuild(v.study.Out)
 	tc, err := toolchain.Find(cmd.Context(), v.llvm)
 	if err != nil {
 		return failed(err)
